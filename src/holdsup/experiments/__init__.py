@@ -1,0 +1,1 @@
+"""Planning and analysing an animal experiment."""

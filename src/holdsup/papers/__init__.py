@@ -1,0 +1,1 @@
+"""The three papers, reproduced through the public functions."""

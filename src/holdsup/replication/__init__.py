@@ -1,0 +1,1 @@
+"""Judging, sizing and simulating replications and translations."""

@@ -1,0 +1,22 @@
+"""What tests of every part share."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+
+
+def reference_rows(name):
+    with (REFERENCE / name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def unshipped(name):
+    """A file that may not be distributed with the project; the test is skipped where it is absent."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"{path.name} is not distributed with the project")
+    return path
