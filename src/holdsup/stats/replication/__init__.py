@@ -1,0 +1,1 @@
+"""The mathematics of replication success and of designing a replication."""
