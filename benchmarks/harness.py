@@ -72,6 +72,8 @@ def duration(seconds):
 
 def record(case, interface, seconds, *, megabytes=None, peers=None, target=""):
     """Print one row. `peers` maps a name to its seconds for the same work in this run, or to None if it is absent."""
-    ratios = [f"{name} {duration(theirs)} ({theirs / seconds:,.1f}×)" for name, theirs in (peers or {}).items() if theirs]
+    ratios = [
+        f"{name} {duration(theirs)} ({theirs / seconds:,.1f}×)" for name, theirs in (peers or {}).items() if theirs
+    ]
     memory = f"{megabytes:.0f} MB" if megabytes else ""
     print(f"| {case} | {interface} | {duration(seconds)} | {memory} | {'; '.join(ratios)} | {target} |", flush=True)

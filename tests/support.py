@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from holdsup.cli.main import run
+
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
 
@@ -20,3 +22,9 @@ def unshipped(name):
     if not path.exists():
         pytest.skip(f"{path.name} is not distributed with the project")
     return path
+
+
+def command(capsys, *words):
+    """Exit status, standard output and standard error of a command line, run in this process."""
+    status = run([str(word) for word in words])
+    return status, *capsys.readouterr()

@@ -1,0 +1,73 @@
+"""A folder from which a killed run carries on, to the same digits.
+
+`checkpoint.json` holds the format and the settings. `step-N.npz` holds, for the run's Nth call of `Runner.run`,
+how many chunks are done and their totals, under "JOB/NAME".
+"""
+
+import io
+import json
+import os
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from holdsup.engine.tally import Tally
+from holdsup.errors import InputError, listing
+from holdsup.files import write_atomically
+
+FORMAT = 1
+
+
+class Checkpoint:
+    def __init__(self, folder: str | os.PathLike[str], settings: Mapping[str, Any]) -> None:
+        self.folder = Path(folder).expanduser()
+        manifest = self.folder / "checkpoint.json"
+        text = json.dumps({"format": FORMAT, "settings": settings}, indent=1, default=str)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if manifest.exists():
+                self._check(json.loads(manifest.read_bytes()), json.loads(text)["settings"])
+            elif any(self.folder.glob("step-*.npz")):
+                raise self._refusal("has results but no record of their settings")
+            else:
+                write_atomically(manifest, text.encode())
+        except (OSError, json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+            raise self._refusal(f"cannot be used ({error})") from None
+
+    def load(self, step: int, jobs: int) -> tuple[int, list[Tally]]:
+        """The number of finished chunks of this step, and each job's totals over them."""
+        totals: list[Tally] = [{} for _ in range(jobs)]
+        if not self._path(step).exists():
+            return 0, totals
+        try:
+            with self._path(step).open("rb") as file, np.load(file) as stored:
+                for key in stored.files:
+                    job, _, name = key.partition("/")
+                    if name:
+                        totals[int(job)][name] = stored[key]
+                return int(stored["done"]), totals
+        except (OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile):
+            raise self._refusal(f"has a damaged file, {self._path(step).name}") from None
+
+    def save(self, step: int, done: int, totals: list[Tally]) -> None:
+        arrays: dict[str, Any] = {f"{job}/{name}": v for job, tally in enumerate(totals) for name, v in tally.items()}
+        buffer = io.BytesIO()
+        np.savez(buffer, done=done, **arrays)
+        write_atomically(self._path(step), buffer.getvalue())
+
+    def _path(self, step: int) -> Path:
+        return self.folder / f"step-{step}.npz"
+
+    def _check(self, stored: dict[str, Any], settings: dict[str, Any]) -> None:
+        if stored["format"] > FORMAT:
+            raise self._refusal(f"has format {stored['format']}, from a newer holdsup")
+        theirs = stored["settings"]
+        differing = [key for key in theirs | settings if json.dumps(theirs.get(key)) != json.dumps(settings.get(key))]
+        if differing:
+            raise self._refusal(f"is from a run with other settings ({listing(differing)})")
+
+    def _refusal(self, problem: str) -> InputError:
+        return InputError(f"The checkpoint in {self.folder} {problem}. Choose another folder.", "checkpoint")

@@ -1,0 +1,99 @@
+"""What one cell means: a label, a number under either decimal mark, a blank or an exclusion."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+_MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—", "."})
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,' ’])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d*)?")
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+class Unreadable(ValueError):
+    """A cell that is not a number; the text completes "the cell holds X, which ..."."""
+
+
+def label(cell: Any) -> str:
+    if isinstance(cell, str):
+        return unicodedata.normalize("NFC", cell).strip()
+    if cell is None or cell != cell:
+        return ""
+    # Workbooks store a typed 10 as 10.0.
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def fold(name: Any) -> str:
+    """A header without the differences that do not matter: case, and spaces or hyphens for underscores."""
+    return re.sub(r"[\s_-]+", "_", label(name).casefold())
+
+
+def _tidy(cell: Any) -> str:
+    return unicodedata.normalize("NFKC", cell).replace("−", "-").strip() if isinstance(cell, str) else label(cell)
+
+
+def is_number(cell: Any) -> bool:
+    text = _tidy(cell).strip("* ")
+    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
+def is_starred(cell: Any) -> bool:
+    """Whether this is a value that Prism marks as excluded."""
+    return isinstance(cell, str) and "*" in cell and (is_number(cell) or cell == "*")
+
+
+def is_missing(cell: Any) -> bool:
+    return _tidy(cell).casefold() in _MISSING
+
+
+def decimal_mark(cells: Iterable[Any], separator: str | None, *, commas_nearby: bool = False) -> str | None:
+    """The mark that these cells show to be decimal, so that 1,234 or 1.234 can be read; None if they do not."""
+    shown, open_marks, grouping, whole = set(), set(), set(), False
+    for text in {_tidy(cell).strip("* ") for cell in cells if isinstance(cell, str)}:
+        if _TWO_READINGS.fullmatch(text):
+            open_marks.add(text[-4])
+        elif _PLAIN.fullmatch(text):
+            shown |= set(text) & {".", ","}
+            whole |= text.isdigit() and len(text) == 3
+        elif grouped := _GROUPED.fullmatch(text):
+            grouping.add(grouped["group"])
+            shown |= set(text) & {".", ","} - {grouped["group"]}
+    if commas_nearby and not shown:
+        shown.add(",")
+    marks = shown | (open_marks - grouping)
+    if marks == {","}:
+        # Semicolons go with decimal commas, unless 987 stands beside 1,234.
+        return "," if shown or (separator == ";" and not whole) else None
+    if marks <= {"."}:
+        return "," if grouping == {"."} and not marks else "."
+    return None
+
+
+def number(cell: Any, decimal: str | None) -> float:
+    """The cell's value, NaN if it is blank or starred. `decimal` settles only cells that have two readings."""
+    value = float(cell) if isinstance(cell, Real) and not isinstance(cell, bool) else _parse(_tidy(cell), decimal)
+    if math.isinf(value):
+        raise Unreadable("is infinite. Correct it, or leave the cell empty")
+    return value
+
+
+def _parse(text: str, decimal: str | None) -> float:
+    if _TWO_READINGS.fullmatch(text):
+        mark = text[-4]
+        if decimal is None:
+            raise Unreadable(
+                f"is ambiguous: the {_MARK_NAMES[mark]} may mark decimals or thousands. "
+                "Say which mark is decimal with --decimal point or --decimal comma"
+            )
+        return float(text.replace(mark, "." if mark == decimal else ""))
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    if grouped := _GROUPED.fullmatch(text):
+        return float(text.replace(grouped["group"], "").replace(",", "."))
+    if text.casefold() in _MISSING or is_starred(text):
+        return math.nan
+    raise Unreadable("is not a number. Correct it, or leave the cell empty")
