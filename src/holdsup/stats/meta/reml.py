@@ -42,7 +42,7 @@ def reml_batch(estimates: ArrayLike, variances: ArrayLike) -> Pooled:
     >>> print(f"{fit.tau2[0]:.3f} {fit.estimate[0]:.3f} {fit.se[0]:.3f}")
     0.255 0.531 0.399
     """
-    y, v = (np.require(values, np.float64, "CW") for values in (estimates, variances))
+    y, v = (np.require(values, np.float64, ["C", "W"]) for values in (estimates, variances))
     if y.ndim != 2 or y.shape != v.shape or y.shape[1] == 0:
         raise ValueError(f"Expected two arrays of one shape [problems, studies], not {y.shape} and {v.shape}.")
     fits = np.empty((4, len(y)))

@@ -1,0 +1,105 @@
+"""One set of studies, pooled: by a two-level model, or by three levels where papers give several effects."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from holdsup.errors import InputError
+from holdsup.meta.options import Inference
+from holdsup.meta.studies import Studies
+from holdsup.stats.meta.design import Design
+from holdsup.stats.meta.inference import Estimates, Reference, Test
+from holdsup.stats.meta.regression import Fit, Model, fit
+from holdsup.stats.meta.three_level import ThreeLevelFit, fit_three_level
+from holdsup.stats.meta.weighted import Floats
+
+_INTERCEPT = np.ones((1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Combined:
+    """`p` is two-sided, on `df` degrees of freedom (infinite for a Wald test). `tau2` is all the heterogeneity."""
+
+    studies: Studies
+    inference: Inference
+    model: Fit | ThreeLevelFit
+    estimate: float
+    se: float
+    lower: float
+    upper: float
+    p: float
+
+    @property
+    def tau2(self) -> float:
+        return float(self.model.heterogeneity)
+
+    @property
+    def df(self) -> float:
+        return self.model.reference(self.inference.test).df
+
+    @property
+    def q_test(self) -> Test:
+        return self.model.q_test
+
+    @property
+    def i2(self) -> float:
+        if isinstance(self.model, Fit):
+            return self.model.i2()
+        return fit(self.studies.estimate, self.studies.variance, model=Model(method="ee")).i2(self.tau2)
+
+    @cached_property
+    def tau2_interval(self) -> tuple[float, float]:
+        """By the Q-profile method, which two-level random-effects models have."""
+        if isinstance(self.model, Fit) and self.inference.method != "ee":
+            return self.model.heterogeneity_interval(self.inference.level)
+        return math.nan, math.nan
+
+    @property
+    def i2_interval(self) -> tuple[float, float]:
+        lower, upper = (self.model.i2(end) if isinstance(self.model, Fit) else end for end in self.tau2_interval)
+        return lower, upper
+
+    def prediction(self, *, hts: bool = False) -> tuple[float, float]:
+        """Where a new study's true effect should fall. `hts` takes Wald's variance and one degree of freedom fewer."""
+        level, test = self.inference.level, "wald" if hts else self.inference.test
+        df = self.model.reference("hartung-knapp").df - hts
+        if self.inference.method == "ee" or not 1 <= df < math.inf:
+            return math.nan, math.nan
+        reference = Reference(1.0, df) if hts else self.model.reference(test)
+        lower, upper = reference.prediction(self.model.means(_INTERCEPT, test, level), self.tau2, level)
+        return float(lower[0]), float(upper[0])
+
+    @property
+    def singles(self) -> Estimates:
+        """Each study on its own."""
+        return Reference(1.0, math.inf).estimates(self.studies.estimate, self.studies.variance, self.inference.level)
+
+    @property
+    def weights(self) -> Floats:
+        """Each study's share in the estimate, leaving aside any covariance from shared controls."""
+        model, papers = self.model, self.studies.papers
+        if isinstance(model, Fit) or papers is None:
+            weights = 1 / (self.studies.variance + self.tau2)
+        else:
+            weights = 1 / (self.studies.variance + model.within)
+            weights /= 1 + model.between * np.bincount(papers, weights)[papers]
+        return weights / weights.sum()
+
+
+def combine(studies: Studies, inference: Inference) -> Combined:
+    model = fit_studies(studies, inference.method)
+    mean = model.means(_INTERCEPT, inference.test, inference.level)
+    return Combined(studies, inference, model, *(value.item() for value in mean))
+
+
+def fit_studies(studies: Studies, method: str, location: Design | None = None) -> Fit | ThreeLevelFit:
+    y, v, papers = studies.estimate, studies.variance, studies.papers
+    if papers is None or np.bincount(papers).max() == 1:
+        return fit(y, v, location, model=Model(method=method))
+    if method not in ("reml", "ml"):
+        raise InputError(
+            f"A three-level model is fitted by reml or ml, not by {method}. Choose one of those.", "method"
+        )
+    return fit_three_level(y, v, papers, location, studies.shared, reml=method == "reml")

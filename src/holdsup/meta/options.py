@@ -1,0 +1,29 @@
+"""The options that the meta-analysis commands share."""
+
+from typing import NamedTuple
+
+from holdsup.errors import between, choice
+from holdsup.stats.meta.inference import TESTS
+from holdsup.stats.meta.regression import METHODS
+
+
+class Inference(NamedTuple):
+    """The estimator of the heterogeneity, the test, and the coverage of intervals."""
+
+    method: str = "reml"
+    test: str = "hartung-knapp"
+    level: float = 0.95
+
+    @classmethod
+    def checked(cls, method: str = "reml", test: str | None = None, level: float = 0.95) -> "Inference":
+        """Equal effects have no heterogeneity to be unsure of, so their default test is Wald's."""
+        method = method if method in METHODS else choice("method", method, METHODS)
+        test = test or ("wald" if method == "ee" else "hartung-knapp")
+        return cls(method, test if test in TESTS else choice("test", test, TESTS), between("level", level, 0, 1))
+
+    @property
+    def coverage(self) -> str:
+        return f"{100 * self.level:g}%"
+
+    def __str__(self) -> str:
+        return f"{METHODS[self.method]}, {TESTS[self.test]}"

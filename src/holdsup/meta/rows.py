@@ -1,0 +1,98 @@
+"""The rows of a table that have every value an analysis needs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from holdsup.errors import InputError
+from holdsup.stats.meta.weighted import Flags, Floats
+from holdsup.tables import Table, Usage
+from holdsup.tables.cells import is_missing
+
+Codes = NDArray[np.intp]
+
+LABEL_ALIASES = {"study": ("label", "slab", "author", "trial", "id", "pair", "name")}
+# Squares and products of numbers within these bounds stay far inside the floating-point range.
+LARGEST = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`kept` indexes the table, `values` holds those rows' numbers, and `left_out` says why each other row is gone."""
+
+    table: Table
+    kept: Codes
+    values: dict[str, Floats]
+    left_out: dict[int, str]
+
+    def __len__(self) -> int:
+        return len(self.kept)
+
+    @property
+    def usage(self) -> Usage:
+        return self.table.usage(self.left_out)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What to call each row."""
+        role = next((role for role in ("study", "cluster") if role in self.table.roles), None)
+        given = self.labels(role) if role else [""] * len(self)
+        return [name or f"row {number}" for name, number in zip(given, self.table.rows[self.kept], strict=True)]
+
+    def labels(self, column: str) -> list[str]:
+        cells = self.table.labels(column)
+        return cells if len(cells) == len(self) else [cells[row] for row in self.kept]
+
+    def require(self, column: str, holds: Flags, rule: str) -> None:
+        """Refuse the first row that breaks the rule."""
+        if not holds.all():
+            row = int(self.kept[holds.argmin()])
+            cell = self.table.labels(column)[row][:60]
+            raise self.table.error(
+                row, column, f"{rule}, but the cell holds {cell!r}. Correct it, or leave it empty to skip this row."
+            )
+
+    def subset(self, chosen: Flags) -> "Rows":
+        values = {column: values[chosen] for column, values in self.values.items()}
+        return Rows(self.table, self.kept[chosen], values, self.left_out)
+
+
+def complete_rows(table: Table, numbers: Iterable[str], labels: Iterable[str] = ()) -> Rows:
+    """Leave out each row that lacks one of these numbers or labels."""
+    values = {column: table.numbers(column) for column in numbers}
+    absent = {column: np.isnan(cells) for column, cells in values.items()}
+    for column in labels:
+        cells = table.labels(column)
+        # "None" is a usual level, as of a treatment or an anaesthetic.
+        blanks = {cell for cell in set(cells) if is_missing(cell) and cell.casefold() != "none"}
+        absent[column] = np.array([cell in blanks for cell in cells])
+    left_out: dict[int, str] = {}
+    for column, flags in absent.items():
+        for row in flags.nonzero()[0].tolist():
+            left_out.setdefault(row, table.why_missing(row, column))
+    if len(left_out) == len(table):
+        raise InputError(f"No row is complete. {table.usage(left_out)} Fill in the empty cells.")
+    rows = Rows(table, np.arange(len(table)), values, left_out)
+    if left_out:
+        rows = rows.subset(~np.any(list(absent.values()), axis=0))
+    for column, found in rows.values.items():
+        rows.require(column, np.abs(found) <= LARGEST, f"a number must be within ±{LARGEST:g}")
+    return rows
+
+
+def variance_of(rows: Rows, column: str) -> Floats:
+    """The variances in a column named `variance`, or else of standard errors."""
+    values, what = rows.values[column], "a variance" if column == "variance" else "a standard error"
+    if values.min() < 1 / LARGEST:
+        rows.require(column, values > 0, f"{what} must be above 0")
+        rows.require(column, values >= 1 / LARGEST, f"{what} must be at least {1 / LARGEST:g}")
+    return values if column == "variance" else values**2
+
+
+def encode(keys: Sequence[object]) -> Codes:
+    """Equal keys get equal numbers, from 0 in order of first appearance."""
+    codes: dict[object, int] = {}
+    return np.array([codes.setdefault(key, len(codes)) for key in keys], np.intp)

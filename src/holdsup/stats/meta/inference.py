@@ -1,0 +1,92 @@
+"""Tests, intervals and information criteria, for any model that gives coefficients and their covariance."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
+
+from holdsup.stats.meta.weighted import Floats
+
+TESTS = {
+    "hartung-knapp": "Hartung–Knapp test",
+    "hartung-knapp-unfloored": "Hartung–Knapp test with κ not floored at 1",
+    "wald": "Wald test",
+}
+
+
+class Estimates(NamedTuple):
+    estimate: Floats
+    se: Floats
+    lower: Floats
+    upper: Floats
+    p: Floats
+
+
+class Test(NamedTuple):
+    """A χ² test or, where `df2` is finite, an F test."""
+
+    statistic: float
+    df: int
+    p: float
+    df2: float = math.inf
+
+
+class Reference(NamedTuple):
+    """What a test does to Wald's: a factor on the covariance, and degrees of freedom (infinite for the normal)."""
+
+    factor: float
+    df: float
+
+    def critical(self, level: float) -> float:
+        tail = (1 - level) / 2
+        return -float(ndtri(tail) if math.isinf(self.df) else stdtrit(self.df, tail))
+
+    def estimates(self, estimate: Floats, variance: Floats, level: float) -> Estimates:
+        """Intervals and two-sided p-values from estimates and their Wald variances."""
+        se = np.sqrt(self.factor * variance)
+        margin = self.critical(level) * se
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratio = -np.abs(estimate) / se
+        p = 2 * (ndtr(ratio) if math.isinf(self.df) else stdtr(self.df, ratio))
+        return Estimates(estimate, se, estimate - margin, estimate + margin, p)
+
+    def prediction(self, means: Estimates, spread: Floats | float, level: float) -> tuple[Floats, Floats]:
+        """Where a new value should fall that lies around these means with the variance `spread`."""
+        margin = self.critical(level) * np.sqrt(means.se**2 + spread)
+        return means.estimate - margin, means.estimate + margin
+
+    def joint(self, estimate: Floats, covariance: Floats) -> Test:
+        """The test that all these coefficients are 0."""
+        count = len(estimate)
+        statistic = float(estimate @ np.linalg.solve(covariance, estimate)) / self.factor if self.factor else math.nan
+        if math.isinf(self.df):
+            return chi_square(statistic, count)
+        return Test(statistic / count, count, float(fdtrc(count, self.df, statistic / count)), self.df)
+
+
+def reference(test: str, kappa: float, df: float) -> Reference:
+    """The named test, given the weighted mean square κ of the residuals and their degrees of freedom."""
+    if test == "wald" or df == 0:
+        return Reference(1.0, math.inf)
+    return Reference(max(1.0, kappa) if test == "hartung-knapp" else kappa, df)
+
+
+def chi_square(statistic: float, df: int) -> Test:
+    return Test(statistic, df, float(chdtrc(df, statistic)) if df > 0 else math.nan)
+
+
+def criteria(loglik: Any, n: int, p: Any, variance_parameters: Any, reml: bool) -> dict[str, Any]:
+    """AIC, AICc and BIC of models with p location coefficients. Broadcasts."""
+    count, size = p + variance_parameters, n - p * reml
+    padded = np.maximum(size, count + 2)
+    return {
+        "aic": 2 * count - 2 * loglik,
+        "aicc": 2 * count * padded / (padded - count - 1) - 2 * loglik,
+        "bic": count * np.log(size) - 2 * loglik,
+    }
+
+
+def akaike_weights(scores: Floats) -> Floats:
+    weights = np.exp((scores.min() - scores) / 2)
+    return weights / weights.sum()

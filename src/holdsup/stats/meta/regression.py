@@ -1,0 +1,267 @@
+"""One fitted model: y ~ N(Xβ, total variance), the total being v + τ² or φv, constant or log-linear in covariates."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtri
+
+from holdsup.stats.meta.constant import Solution, best_factor, constant_fits, least_squares, q_root
+from holdsup.stats.meta.design import Design, intercept_only, with_outcome
+from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, criteria, reference
+from holdsup.stats.meta.reml import reml_batch
+from holdsup.stats.meta.scale import LARGEST_LOG, ScaleFits, scale_fits
+from holdsup.stats.meta.starts import constant_starts, sloped_starts
+from holdsup.stats.meta.weighted import Flags, Floats, Likelihood, log_likelihood
+
+METHODS = {
+    "reml": "REML",
+    "ml": "ML",
+    "dl": "DerSimonian–Laird",
+    "he": "Hedges",
+    "pm": "Paule–Mandel",
+    "sj": "Sidik–Jonkman",
+    "ee": "equal effects",
+}
+
+
+class Unbounded(ValueError):
+    """Without the floor on φ, this likelihood has no maximum."""
+
+
+class Model(NamedTuple):
+    """How the variance is modelled and estimated. Only constant additive models take methods other than ML and REML."""
+
+    additive: bool = True
+    method: str = "reml"
+    floor: bool = True
+
+    @property
+    def likelihood(self) -> Likelihood:
+        return Likelihood(self.additive, self.method == "reml", self.floor)
+
+
+DEFAULT = Model()
+
+
+class Scale(NamedTuple):
+    """The fitted scale part, in the basis of its design."""
+
+    design: Design
+    coefficients: Floats
+    curvature: Floats
+
+
+def total_variance(v: Floats, heterogeneity: Floats | float, additive: bool) -> Floats:
+    return v + heterogeneity if additive else v * heterogeneity
+
+
+def from_log(level: Floats) -> Floats:
+    return np.exp(np.clip(level, -LARGEST_LOG, LARGEST_LOG))
+
+
+def fit(
+    y: Floats, v: Floats, location: Design | None = None, scale: Design | None = None, model: Model = DEFAULT
+) -> "Fit":
+    """Fit one model to finite estimates `y` with variances `v` above 0. There must be more rows than coefficients."""
+    location = location or intercept_only(len(y))
+    v = np.require(v, np.float64, ["C", "W"])
+    columns, centre = with_outcome(location.columns, y, v)
+    if scale is None or len(scale.columns) == 1:
+        return Fit(y, v, location, model, columns, centre, _constant(columns, v, model))
+    best = best_scales(columns, np.ones((1, len(location.columns)), bool), v, scale.columns, model.likelihood)
+    if not math.isfinite(best.loglik[0]):
+        raise Unbounded
+    part = Scale(scale, best.coefficients[0], best.curvature[0])
+    return Fit(y, v, location, model, columns, centre, from_log(part.coefficients @ scale.columns), part)
+
+
+def best_scales(
+    columns: Floats, chosen: Flags, v: Floats, z: Floats, likelihood: Likelihood, constant: Floats | None = None
+) -> ScaleFits:
+    """The scale part of each chosen location model. One start is its `constant` fit, so it never does worse."""
+    if constant is None:
+        constant = constant_fits(columns, chosen, v, likelihood)[0]
+    own = constant_starts(constant, v, len(z), likelihood)
+    return scale_fits(columns, chosen, v, z, likelihood, own, sloped_starts(columns[-1], v, z, likelihood))
+
+
+def _constant(columns: Floats, v: Floats, model: Model) -> float:
+    """τ² by the model's method, or φ, which is the weighted mean square whichever likelihood is reported."""
+    n, p, y = len(v), len(columns) - 1, columns[-1]
+    if n == p or model.method == "ee":
+        return 0.0 if model.additive else 1.0
+    if not model.additive:
+        return float(best_factor(n, p, 0.0, least_squares(columns, v).q, 0.0, True, model.floor)[0])
+    match model.method:
+        case "reml" if p == 1:
+            return float(reml_batch(y[None], v[None]).tau2[0])
+        case "reml" | "ml":
+            return float(constant_fits(columns, np.ones((1, p), bool), v, model.likelihood)[0, 0])
+        case "dl":
+            equal = least_squares(columns, v)
+            return max(0.0, (equal.q - (n - p)) / float((equal.spare / v).sum()))
+        case "he":
+            plain = least_squares(columns, np.ones(n))
+            return max(0.0, (plain.q - float(plain.spare @ v)) / (n - p))
+        case "pm":
+            return q_root(columns, v, n - p)
+        case "sj":
+            crude = float(y.var())
+            return crude * least_squares(columns, v + crude).q / (n - p)
+    raise ValueError(f"Unknown method {model.method!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model. `heterogeneity` is τ² or φ: one number, or one per row when there is a `scale` part."""
+
+    y: Floats
+    v: Floats
+    location: Design
+    model: Model
+    columns: Floats
+    centre: float
+    heterogeneity: Floats | float
+    scale: Scale | None = None
+
+    @property
+    def df(self) -> int:
+        return len(self.y) - len(self.location.columns)
+
+    @cached_property
+    def total(self) -> Floats:
+        return total_variance(self.v, self.heterogeneity, self.model.additive)
+
+    @cached_property
+    def solution(self) -> Solution:
+        return least_squares(self.columns, self.total)
+
+    @cached_property
+    def equal_effects(self) -> Solution:
+        return least_squares(self.columns, self.v)
+
+    @cached_property
+    def root_covariance(self) -> Floats:
+        """L with LL' the Wald covariance of the coefficients, in the design's basis."""
+        r = self.solution.r
+        return 1 / r if len(r) == 1 else np.asarray(np.linalg.inv(r), float)
+
+    def reference(self, test: str) -> Reference:
+        return reference(test, self.solution.q / self.df if self.df else math.nan, self.df)
+
+    def coefficients(self, test: str, level: float = 0.95) -> Estimates:
+        """The intercept and the slopes."""
+        return self.means(self.location.to_original.T, test, level, np.arange(len(self.location.columns)) == 0)
+
+    def means(self, rows: Floats, test: str, level: float = 0.95, centred: Floats | bool = True) -> Estimates:
+        """The mean outcome at `rows` [p, count], given in the design's basis."""
+        estimate = self.solution.coefficients @ rows + self.centre * centred
+        return self.reference(test).estimates(estimate, ((self.root_covariance.T @ rows) ** 2).sum(axis=0), level)
+
+    def moderator_test(self, test: str) -> Test:
+        """The joint test of all slopes."""
+        root = self.root_covariance[1:]
+        return self.reference(test).joint(self.solution.coefficients[1:], root @ root.T)
+
+    @property
+    def q_test(self) -> Test:
+        """Cochran's test of residual heterogeneity."""
+        return chi_square(self.equal_effects.q, self.df)
+
+    @cached_property
+    def loglik(self) -> float:
+        """The REML log-likelihood for that method, and otherwise the ordinary one."""
+        n, p, reml = len(self.y), len(self.location.columns), self.model.method == "reml"
+        factor = not self.model.additive and self.scale is None
+        solution, total = (self.equal_effects, self.v) if factor else (self.solution, self.total)
+        parts = (n, p, np.log(total).sum(), solution.q, solution.log_determinant - p * math.log(n), reml)
+        return float(best_factor(*parts, self.model.floor)[1] if factor else log_likelihood(*parts))
+
+    @property
+    def variance_parameters(self) -> int:
+        return len(self.scale.coefficients) if self.scale else int(self.model.method != "ee")
+
+    @property
+    def criteria(self) -> dict[str, float]:
+        p, reml = len(self.location.columns), self.model.method == "reml"
+        found = criteria(self.loglik, len(self.y), p, self.variance_parameters, reml)
+        return {name: float(value) for name, value in found.items()}
+
+    @cached_property
+    def boundary(self) -> bool:
+        """Whether the variance parameters lie on the edge of their range or at infinity, where Wald's theory fails."""
+        if not self.model.additive:
+            return self.model.floor and bool(np.min(self.heterogeneity) < 1 + 1e-7)
+        if self.scale is None:
+            return self.heterogeneity == 0 and self.model.method != "ee"
+        informative = self.scale.design.columns * (self.heterogeneity / self.total)
+        return bool(np.linalg.eigvalsh(informative @ informative.T)[0] < 1e-9)
+
+    def scale_coefficients(self, test: str, level: float = 0.95) -> Estimates:
+        """The coefficients of ln τ² or ln φ. At a boundary they have no interval, and at infinity no value."""
+        assert self.scale is not None
+        back = self.scale.design.to_original
+        estimate, variance = back @ self.scale.coefficients, np.full(len(back), np.nan)
+        if self.boundary and self.model.additive:
+            estimate = variance
+        elif not self.boundary and np.linalg.eigvalsh(self.scale.curvature)[0] > 0:
+            variance = (back * np.linalg.solve(self.scale.curvature, back.T).T).sum(axis=1)
+        return reference(test, 1.0, len(self.y) - len(back)).estimates(estimate, variance, level)
+
+    def heterogeneity_at(self, covariates: Floats) -> Floats:
+        """τ², or φ floored at 1, at the scale covariates [q - 1, rows]."""
+        values = np.full(covariates.shape[1], self.heterogeneity if self.scale is None else np.nan)
+        if self.scale is not None:
+            values = from_log(self.scale.coefficients @ self.scale.design.rows(covariates))
+        if not self.model.additive:
+            return np.maximum(values, 1.0)
+        return np.where(values < 1e-8 * self.v.min(), 0.0, values) if self.boundary else values
+
+    @cached_property
+    def typical_variance(self) -> float:
+        return self.df / float((self.equal_effects.spare / self.v).sum()) if self.df else math.nan
+
+    def i2(self, tau2: float | None = None) -> float:
+        """The percentage of the variance that is heterogeneity, at the fitted τ² or another."""
+        if tau2 is None and (self.model.method == "ee" or not self.model.additive):
+            return 100 * (1 - 1 / max(1.0, self.h2)) if self.df else math.nan
+        tau2 = float(self.heterogeneity) if tau2 is None else tau2
+        return 100 * tau2 / (tau2 + self.typical_variance)
+
+    @property
+    def h2(self) -> float:
+        if self.model.method == "ee" or not self.model.additive:
+            return self.equal_effects.q / self.df if self.df else math.nan
+        return 1 + float(self.heterogeneity) / self.typical_variance
+
+    @property
+    def explained(self) -> float:
+        """R²: the percentage of the constant τ², or of φ's excess over 1, that the covariates account for."""
+        least = 0.0 if self.model.additive else 1.0
+        before = float(fit(self.y, self.v, model=self.model).heterogeneity) - least
+        return float(np.clip(100 * (1 - (self.heterogeneity - least) / before), 0, 100)) if before > 0 else math.nan
+
+    @property
+    def tau2_se(self) -> float:
+        """The standard error of a constant τ² by ML or REML, from the expected information."""
+        weights = self.total.min() / self.total
+        trace = weights @ weights
+        if self.model.method == "reml":
+            q = self.root_covariance.T @ self.location.columns / np.sqrt(self.total)
+            trace = weights**2 @ (2 * self.solution.spare - 1) + (((q * weights) @ q.T) ** 2).sum()
+        # Where one row dominates, the trace is rounding noise.
+        return float(self.total.min() * math.sqrt(2 / trace)) if trace > 1e-12 else math.nan
+
+    def heterogeneity_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The Q-profile interval of a constant τ² or φ. It stays valid when the estimate is at its boundary."""
+        if self.df == 0:
+            return math.nan, math.nan
+        targets = chdtri(self.df, [(1 - level) / 2, (1 + level) / 2])
+        if self.model.additive:
+            lower, upper = (q_root(self.columns, self.v, target) for target in targets)
+        else:
+            lower, upper = np.maximum(1.0, self.equal_effects.q / targets)
+        return float(lower), float(upper)
