@@ -28,6 +28,8 @@ def find_root(function: Callable[..., Values], low: Values, high: Values, *argum
     """
     a: Values = low
     b: Values = high
+    c: Values
+    fc: Values
     fa, fb = function(a, *arguments), function(b, *arguments)
     roots = np.where(fa == 0, a, np.where(fb == 0, b, np.nan))
     rows = np.flatnonzero(np.sign(fa) * np.sign(fb) < 0)
@@ -35,7 +37,7 @@ def find_root(function: Callable[..., Values], low: Values, high: Values, *argum
     floor = 1e-15 * np.abs(b - a)
     step = np.full(rows.size, 0.5)
     while rows.size:
-        x = a + step * (b - a)
+        x: Values = a + step * (b - a)
         fx = function(x, *rest)
         same_side = (fx > 0) == (fa > 0)
         c, fc = np.where(same_side, a, b), np.where(same_side, fa, fb)

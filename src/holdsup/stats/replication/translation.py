@@ -1,0 +1,247 @@
+"""One chunk of an animal-to-human simulation, for every scenario of a grid at once.
+
+Scenarios share random numbers. Pooling commutes with a shift of the true effect, so each REML fit serves every animal
+effect and every human study, and all that is left per scenario is a loop of comparisons.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from holdsup.compiled import kernel
+from holdsup.errors import InputError
+from holdsup.stats.meta.reml import reml_batch
+from holdsup.stats.replication.conventions import Values
+from holdsup.stats.replication.numerics import Curve
+from holdsup.stats.replication.rules import Limits, Rules, limits_of, moving_limits, verdicts
+from holdsup.stats.replication.sceptical import controlled_curve
+from holdsup.stats.replication.student import student_curve, tabulated_z
+
+CRITERIA = ("none", "lenient", "strict")
+
+# One integer holds a count for each criterion, so that a success costs a single addition.
+_BITS = 20
+_SHIFTS = _BITS * np.arange(len(CRITERIA))
+
+
+class Findings(NamedTuple):
+    """What a rule sees: one value per repetition, with estimates and z-values positive for benefit.
+
+    The p-values are one-sided, and `variance_ratio` is the animal finding's variance over the human one's.
+    """
+
+    z_animal: Values
+    z_human: Values
+    variance_ratio: Values
+    p_animal: Values
+    p_human: Values
+    estimate_animal: Values
+    estimate_human: Values
+    se_animal: Values
+    se_human: Values
+
+
+OwnRule = Callable[[Findings], Any]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The levels of every factor, with effects positive for benefit. The tallies' axes are in this order."""
+
+    rules: tuple[Rules, ...]
+    k: tuple[int, ...]
+    n_animal: tuple[int, ...]
+    variance_animal: tuple[float, ...]
+    tau2_animal: tuple[float, ...]
+    test: tuple[str, ...]
+    mu_animal: tuple[float, ...]
+    n_human: tuple[int, ...]
+    variance_human: tuple[float, ...]
+    tau2_human: tuple[float, ...]
+    mu_human: tuple[float, ...]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(levels) for levels in vars(self).values())
+
+    @property
+    def steps(self) -> int:
+        """The work of one repetition: the scenarios judged plus the studies pooled."""
+        return math.prod(self.shape) + sum(self.k) * math.prod(self.shape[2:5])
+
+    @property
+    def chunk(self) -> int:
+        """Repetitions that keep one chunk within about 16 MB and a second."""
+        columns = 2 * math.prod(self.shape[7:]) + 4 * len(self.mu_animal) + max(self.k) * (len(self.n_animal) + 5)
+        return int(np.clip(2 ** int(np.log2(min(2e6 / columns, 5e7 / self.steps))), 16, 8192))
+
+
+class _Species(NamedTuple):
+    """Findings that share their standard errors, with one row of `z` and `p` for each true effect."""
+
+    se: Values
+    z: Values
+    p: Values
+
+
+def tally_chunk(
+    grid: Grid, own_rules: tuple[tuple[str, OwnRule], ...], rng: np.random.Generator, reps: int
+) -> dict[str, Values]:
+    """Counts and sums that add up over chunks. Their axes are the grid's factors that matter, then the criterion.
+
+    `successes` has the rule before the criterion. `error` and `squared_error` sum the animal estimate's.
+    """
+    humans = list(_human_findings(grid, rng, reps))
+    animal_shape, human_shape = grid.shape[:7], grid.shape[7:]
+    effects, per_trial = np.array(grid.mu_animal, dtype=float), len(humans[0].z)
+    fits = math.prod(grid.shape[1:6])
+    packed = np.zeros((len(grid.rules), fits, len(effects), len(humans), per_trial, 9 + len(own_rules)), np.int64)
+    sums = np.zeros((3, len(grid.rules), fits, len(effects), len(CRITERIA)))
+    weights = np.empty((len(effects), reps), np.int64)
+    for fit, (errors, animals) in enumerate(_animal_findings(grid, rng, reps)):
+        for variant, rules in enumerate(grid.rules):
+            _continue(errors, animals.z, animals.p, float(rules.level), weights, sums[:, variant, fit])
+            for trial, human in enumerate(humans):
+                counts = packed[variant, fit, :, trial]
+                _count(limits_of(rules), controlled_curve(rules.level), animals, human, weights, counts)
+                if own_rules:
+                    _count_own(own_rules, rules, animals, errors + effects[:, None], human, weights, counts[..., 9:])
+    significant = [[(human.p <= rules.level).sum(axis=1) for human in humans] for rules in grid.rules]
+    pairs, error, squared_error = sums.reshape(3, *animal_shape, len(CRITERIA))
+    return {
+        "successes": (packed.reshape(*grid.shape, -1, 1) >> _SHIFTS) & (2**_BITS - 1),
+        "pairs": pairs.astype(np.int64),
+        "error": error,
+        "squared_error": squared_error,
+        "human_significant": np.reshape(significant, (len(grid.rules), *human_shape)),
+    }
+
+
+def _variance_factors(rng: np.random.Generator, n: int, shape: Any) -> Values:
+    """Estimated over true variance for two groups of n, which is χ² over its degrees of freedom."""
+    return rng.standard_gamma(n - 1, shape) / (n - 1)
+
+
+def _human_findings(grid: Grid, rng: np.random.Generator, reps: int) -> Iterator[_Species]:
+    normals, effects = rng.standard_normal(reps), np.array(grid.mu_human, dtype=float)
+    for n in grid.n_human:
+        factors = _variance_factors(rng, n, reps)
+        for variance in grid.variance_human:
+            se = np.sqrt(factors * (2 * variance / n))
+            t, p = np.empty((2, len(grid.tau2_human), len(effects), reps))
+            for row, tau2 in enumerate(grid.tau2_human):
+                errors = normals * np.sqrt(tau2 + 2 * variance / n)
+                _test(errors, se, effects, student_curve(2 * n - 2), 2.0 * n - 2, False, t[row], p[row])
+            yield _Species(se, t.reshape(-1, reps), p.reshape(-1, reps))
+
+
+def _animal_findings(grid: Grid, rng: np.random.Generator, reps: int) -> Iterator[tuple[Values, _Species]]:
+    """The pooled estimates' errors, and the findings. The arrays are reused from one to the next."""
+    shape, effects = (reps, max(grid.k)), np.array(grid.mu_animal, dtype=float)
+    all_normals = rng.standard_normal(shape)
+    all_factors = {n: _variance_factors(rng, n, shape) for n in grid.n_animal}
+    z, p = np.empty((2, len(effects), reps))
+    for k, n in product(grid.k, grid.n_animal):
+        normals, factors = np.ascontiguousarray(all_normals[:, :k]), np.ascontiguousarray(all_factors[n][:, :k])
+        for variance, tau2 in product(grid.variance_animal, grid.tau2_animal):
+            fit = reml_batch(normals * np.sqrt(tau2 + 2 * variance / n), factors * (2 * variance / n))
+            for test in grid.test:
+                if test == "wald":
+                    se, df = fit.se, 0
+                else:  # a single study has its own t-test
+                    se, df = fit.se * np.sqrt(np.fmax(fit.kappa, 1)), k - 1 if k > 1 else 2 * n - 2
+                _test(fit.estimate, se, effects, student_curve(df or 1), float(df), True, z, p)
+                yield fit.estimate, _Species(se, z, p)
+
+
+@kernel
+def _test(
+    errors: Values, se: Values, effects: Values, curve: Curve, df: float, as_z: bool, statistic: Values, p: Values
+) -> None:
+    """Fill in the one-sided t-test of each effect plus error, or the z-test if `df` is 0."""
+    for row in range(len(effects)):
+        # Separate loops let the processor overlap the work of neighbouring repetitions.
+        for i in range(len(errors)):
+            statistic[row, i] = p[row, i] = (effects[row] + errors[i]) / se[i]
+        if df > 0:
+            for i in range(len(errors)):
+                p[row, i] = tabulated_z(curve, p[row, i], df)
+        for i in range(len(errors)):
+            if as_z:
+                statistic[row, i] = p[row, i]
+            p[row, i] = ndtr(-p[row, i])
+
+
+@kernel
+def _continue(errors: Values, z: Values, p: Values, level: float, weights: Values, sums: Values) -> None:
+    """Mark the criteria under which each animal finding goes on to humans, and sum those findings.
+
+    A fit that failed goes on under none.
+    """
+    for row in range(len(z)):
+        for i in range(len(errors)):
+            weights[row, i] = np.isfinite(z[row, i]) * (
+                1 + ((z[row, i] > 0) << _BITS) + ((p[row, i] <= level) << 2 * _BITS)
+            )
+        for criterion in range(3):
+            count, total, squares = 0, 0.0, 0.0
+            for i in range(len(errors)):
+                goes_on = (weights[row, i] >> _BITS * criterion) & 1
+                error = errors[i] if goes_on else 0.0
+                count, total, squares = count + goes_on, total + error, squares + error * error
+            sums[0, row, criterion], sums[1, row, criterion], sums[2, row, criterion] = count, total, squares
+
+
+@kernel
+def _count(limits: Limits, curve: Curve, animals: _Species, humans: _Species, weights: Values, counts: Values) -> None:
+    reps = len(animals.se)
+    c, bf_limit, controlled = np.empty(reps), np.empty(reps), np.empty(reps)
+    for i in range(reps):
+        c[i] = (animals.se[i] / humans.se[i]) ** 2
+    for i in range(reps):
+        bf_limit[i], controlled[i] = moving_limits(limits, curve, c[i])
+    for a in range(len(animals.z)):
+        for h in range(len(humans.z)):
+            z_a, p_a, z_h, p_h, weight = animals.z[a], animals.p[a], humans.z[h], humans.p[h], weights[a]
+            # Nine named sums stay in vector registers; an array of them would not.
+            n0 = n1 = n2 = n3 = n4 = n5 = n6 = n7 = n8 = 0
+            for i in range(reps):
+                won = verdicts(limits, z_a[i], z_h[i], p_a[i], p_h[i], c[i], bf_limit[i], controlled[i])
+                w = weight[i]
+                n0, n1, n2 = n0 + w * won[0], n1 + w * won[1], n2 + w * won[2]
+                n3, n4, n5 = n3 + w * won[3], n4 + w * won[4], n5 + w * won[5]
+                n6, n7, n8 = n6 + w * won[6], n7 + w * won[7], n8 + w * won[8]
+            for rule, total in enumerate((n0, n1, n2, n3, n4, n5, n6, n7, n8)):
+                counts[a, h, rule] = total
+
+
+def _count_own(
+    own_rules: tuple[tuple[str, OwnRule], ...],
+    rules: Rules,
+    animals: _Species,
+    estimates: Values,
+    humans: _Species,
+    weights: Values,
+    counts: Values,
+) -> None:
+    c = (animals.se / humans.se) ** 2
+    for a, h in np.ndindex(counts.shape[:2]):
+        z_a, z_h = animals.z[a], humans.z[h]
+        columns = z_a, z_h, c, animals.p[a], humans.p[h], estimates[a], z_h * humans.se, animals.se, humans.se
+        # Read-only views, since other scenarios use the same arrays.
+        findings = Findings(*(np.broadcast_to(column, c.shape) for column in columns))
+        allowed = ((z_a > 0) & (z_h > 0)) | (not rules.require_same_sign)
+        for index, (name, rule) in enumerate(own_rules):
+            won = np.asarray(rule(findings))
+            if won.dtype != bool or won.shape != c.shape:
+                raise InputError(
+                    f"The rule {name!r} must return True or False for each repetition, but it returned {won.dtype} "
+                    f"values of shape {won.shape}. Compare a p-value with its threshold inside the rule.",
+                    "rules",
+                )
+            counts[a, h, index] = weights[a] @ (won & allowed)

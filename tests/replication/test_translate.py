@@ -1,0 +1,142 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import ndtr, ndtri
+from support import command
+
+import holdsup
+from holdsup import InputError, assess, pool, stats, translate
+
+REVIEW, ANIMALS = holdsup.example("made_up_review"), holdsup.example("made_up_animals")
+
+
+def studies(animals, humans=(), se=0.1, names=("rat", "human")):
+    estimates = [*animals, *humans]
+    species = [names[0]] * len(animals) + [names[1]] * len(humans)
+    return {"species": species, "estimate": estimates, "se": [se] * len(estimates)}
+
+
+def words(result):
+    return " ".join(result.summary().split())
+
+
+def test_with_the_wald_test_it_is_pool_and_then_assess():
+    table = pd.read_csv(REVIEW)
+    animal, human = (pool(table[(table.species == "human") == chosen], test="wald") for chosen in (False, True))
+    pair = assess(original=(animal.estimate, animal.se), replication=(human.estimate, human.se), benefit="lower")
+    ours = translate(REVIEW, benefit="lower", test="wald").to_frame()
+    assert len(ours) == 9
+    for rule, value, threshold, success in ours.itertuples(index=False):
+        score = pair.scores[rule]
+        assert (value, threshold, success) == (
+            pytest.approx(score.value[0], rel=1e-10),
+            score.threshold,
+            score.success[0],
+        )
+
+
+def test_by_default_the_rules_get_the_hartung_knapp_p_values():
+    table = pd.read_csv(REVIEW)
+    animal, human = (pool(table[(table.species == "human") == chosen]) for chosen in (False, True))
+    values = translate(REVIEW, benefit="lower").to_frame().set_index("rule").value
+    z = -ndtri(animal.p / 2), -ndtri(human.p / 2)
+    assert values["two_trials"] == pytest.approx(max(animal.p, human.p) / 2)
+    assert values["golden"] == pytest.approx(stats.sceptical_p(*z, (animal.se / human.se) ** 2))
+
+
+def test_two_harmful_results_are_no_translation():
+    harmful = studies([1, 1.1, 0.9, 1], [1])
+    assert translate(harmful, benefit="higher").to_frame().success.all()
+    result = translate(harmful, benefit="lower")
+    assert not result.to_frame().success.any()
+    assert result.criteria == {"none": True, "lenient": False, "strict": False}
+    published = translate(harmful, benefit="lower", require_same_sign=False).to_frame()
+    assert published.rule[published.success].tolist() == ["replication_bf"]
+
+
+def test_two_heterogeneous_null_studies_seldom_pass_the_strict_criterion():
+    estimates = np.random.default_rng(5).normal(0, 0.4, (600, 2))
+    passed = {
+        test: np.mean(
+            [translate(studies(pair, [0]), benefit="lower", test=test).criteria["strict"] for pair in estimates]
+        )
+        for test in (None, "wald")
+    }
+    assert passed[None] <= 0.025 and passed["wald"] > 0.09
+
+
+def test_the_text_says_when_only_the_wald_test_would_succeed():
+    assert "The Wald test ignores that" in words(translate(studies([1, 0.5], [0.4]), benefit="higher"))
+
+
+@pytest.mark.parametrize(("measure", "equal"), [("md", False), ("md-pooled", True)])
+def test_a_single_study_gets_its_t_test(measure, equal):
+    from scipy.stats import ttest_ind_from_stats
+
+    summaries = {"m_t": 12, "sd_t": 2, "n_t": 5, "m_c": 9, "sd_c": 3, "n_c": 7}
+    table = {name: [value] for name, value in summaries.items()} | {"species": ["rat"]}
+    found = translate(table, benefit="higher", measure=measure).table("findings").to_frame()
+    expected = ttest_ind_from_stats(*summaries.values(), equal_var=equal, alternative="greater")
+    assert found.p_one_sided[0] == pytest.approx(expected.pvalue)
+
+
+def test_a_trial_of_the_advised_size_has_the_power():
+    result = translate(ANIMALS, benefit="lower", measure="md", human_sd=12, shrinkage=0.6, power=0.9)
+    n = result.table("size").to_frame().set_index(["rule", "design_prior"]).n["two_trials", "conditional"]
+    effect = 0.4 * abs(result.animal.pooled.estimate)
+    assert ndtr(effect / (12 * np.sqrt(2 / np.array([n - 1, n]))) + ndtri(0.025)).tolist() == pytest.approx(
+        [0.9] * 2, abs=0.003
+    )
+    assert n == np.ceil(2 * (12 * (ndtri(0.975) + ndtri(0.9)) / effect) ** 2)
+    assert words(result).startswith("The animal studies support going on")
+
+
+def test_no_trial_is_surer_than_the_animal_studies_are_of_the_sign():
+    result = translate(studies([0.5, 0.1, 0.4]), benefit="higher", shrinkage=0, power=0.99)
+    frame = result.to_frame().set_index("rule")
+    assert frame.highest_power["controlled"] == pytest.approx(ndtr(result.animal.z), abs=1e-4)
+    assert frame.success.isna().all()
+    assert "only the lenient criterion" in words(result) and "--human-sd" in words(result)
+
+
+def test_no_trial_is_planned_without_a_benefit():
+    result = translate(ANIMALS, benefit="higher")
+    assert words(result).startswith("Do not go on") and result.trial is None
+
+
+@pytest.mark.parametrize(
+    ("name", "is_human"),
+    [
+        *((name, True) for name in ("Human", "HUMANS", "Homo sapiens", "human (RCT)", "patients")),
+        *((name, False) for name in ("non-human primate", "nonhuman primate", "humanized mouse", "German shepherd")),
+    ],
+)
+def test_humans_are_told_from_animals(name, is_human):
+    assert (translate(studies([1, 1.2], [0.5], names=("rat", name)), benefit="higher").human is not None) == is_human
+
+
+def test_other_names_for_humans_can_be_given_and_a_misspelling_is_caught():
+    named = translate(studies([1, 1.2], [0.5], names=("rat", "Phase II")), benefit="higher", human_label="phase ii")
+    assert named.human.pooled.estimate == 0.5
+    with pytest.raises(InputError, match=r"row 3, column 'species': 'Humna' looks like 'human'"):
+        translate(studies([1, 1.2], [0.5], names=("rat", "Humna")), benefit="higher")
+    with pytest.raises(InputError, match="no animal studies"):
+        translate(studies([], [0.5]), benefit="higher")
+
+
+def test_the_forest_plot_is_by_species():
+    from matplotlib.figure import Figure
+
+    ax = translate(REVIEW, benefit="lower").plot(ax=Figure().add_subplot())
+    pooled = [label.get_text() for label in ax.get_yticklabels() if not label.get_text().startswith("made-up")]
+    assert pooled == ["Pooled: rat", "Pooled: mouse", "All animals", "Humans"]
+
+
+def test_the_command_line(capsys):
+    status, out, err = command(capsys, "translate", REVIEW, "--benefit", "lower", "--format", "csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), translate(REVIEW, benefit="lower").to_frame())
+    assert status == 0 and "Taken as animals: 'rat', 'mouse'" in err
+    assert command(capsys, "translate", REVIEW)[0] == 2
+    assert "'species'" in command(capsys, "translate", holdsup.example("made_up_pairs"), "--benefit", "lower")[2]
