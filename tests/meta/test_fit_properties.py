@@ -132,7 +132,7 @@ def test_the_shared_elimination_equals_fitting_each_model(seed, n, additive, rem
     y, v, x = problem(seed, n, 6)
     likelihood, masks = Likelihood(additive, reml), subsets(range(4), [(1, 0)])
     search = Search(y * unit, v * unit**2, Part(x, 1, [1, 2, 1, 1]), Part(x[:0], 0, []), likelihood)
-    heterogeneity, loglik, _ = search.scores(masks, np.zeros(1, np.int64))[:, 0]
+    heterogeneity, loglik = search.sweep.fits(masks)
     each = constant_fits(search.columns, search.location.flags(masks), search.v, likelihood)
     np.testing.assert_allclose(loglik, each[1], rtol=0, atol=1e-7)
     np.testing.assert_allclose(heterogeneity, each[0], rtol=1e-5, atol=1e-6 * search.v.min() * additive)
@@ -150,7 +150,7 @@ def test_leave_one_out_with_scale_terms_equals_refitting_without_each_row(additi
         mean, extra = rest.means(others.rows(x[:, [row]]), "wald"), rest.heterogeneity_at(x[:, [row]])
         variance = mean.se**2 + (v[row] + extra if additive else v[row] * extra)
         expected -= 2 * norm.logpdf(y[row], mean.estimate, variance**0.5)[0]
-    assert search.scores(np.zeros(1, np.int64), np.ones(1, np.int64))[2, 0, 0] == pytest.approx(expected, abs=1e-6)
+    assert search.scores(np.zeros(1, np.int64), np.ones(1, np.int64))[1, 0, 0] == pytest.approx(expected, abs=1e-6)
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=6))

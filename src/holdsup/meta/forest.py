@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_LINES = 64
-_MOST_DOTS = 5_000
+MOST_DOTS = 5_000
 
 
 class Section(NamedTuple):
@@ -25,6 +25,10 @@ class Section(NamedTuple):
     name: str
     pooled: Combined
     with_studies: bool = True
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def spaced(values: Floats, most: int) -> np.ndarray:
@@ -82,7 +86,7 @@ def _forest(ax: "Axes", sections: Sequence[Section], counts: Sequence[int], axis
 
 def funnel_plot(pooled: Combined, axis_label: str) -> Plot:
     def draw(ax: "Axes") -> None:
-        shown = spaced(pooled.studies.variance, _MOST_DOTS)
+        shown = spaced(pooled.studies.variance, MOST_DOTS)
         se = np.sqrt(pooled.studies.variance[shown])
         depths = np.linspace(0, 1.08 * se.max(), 60)
         critical = Reference(1.0, np.inf).critical(pooled.inference.level)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from holdsup.errors import between, choice
+from holdsup.errors import InputError, between, choice
 from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.regression import METHODS
+from holdsup.stats.meta.regression import METHODS, Model
 
 
 class Inference(NamedTuple):
@@ -27,3 +27,12 @@ class Inference(NamedTuple):
 
     def __str__(self) -> str:
         return f"{METHODS[self.method]}, {TESTS[self.test]}"
+
+
+def checked_model(heterogeneity: str, method: str, floor: str, *, scaled: bool) -> Model:
+    additive = choice("heterogeneity", heterogeneity, ("additive", "multiplicative")) == "additive"
+    if (scaled or not additive) and method not in ("reml", "ml"):
+        raise InputError(
+            f"The method {method} is for additive models without scale terms. Choose reml or ml.", "method"
+        )
+    return Model(additive, method, choice("floor", floor, ("fit", "after")) == "fit")

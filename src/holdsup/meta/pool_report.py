@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from holdsup.meta.combined import Combined
-from holdsup.meta.forest import Section, forest_plot, funnel_plot
+from holdsup.meta.forest import Section, capital, forest_plot, funnel_plot
 from holdsup.meta.measures import MEASURES
 from holdsup.meta.tabled import intervals, p_is, stated, tabular
 from holdsup.report import Block, Bullets, Paragraph, Tabular
@@ -23,7 +23,7 @@ _QUICK_THREE_LEVEL_REFITS = 20
 
 def blocks(result: "Pooling") -> list[Block]:
     pooled = result.overall
-    axis = pooled.studies.measure_name[0].upper() + pooled.studies.measure_name[1:]
+    axis = capital(pooled.studies.measure_name)
     sections = [Section(f"Pooled: {name}", subgroup) for name, subgroup in result.subgroups.items()]
     findings = [
         _heterogeneity(pooled),

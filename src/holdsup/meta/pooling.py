@@ -13,7 +13,7 @@ from holdsup.errors import InputError
 from holdsup.meta import pool_report
 from holdsup.meta.combined import Combined, combine, fit_studies
 from holdsup.meta.rows import encode
-from holdsup.meta.tabled import Tabled
+from holdsup.meta.tabled import Tabled, by_column
 from holdsup.report import Block, Columns
 from holdsup.stats.meta.design import RedundantColumn, design
 from holdsup.stats.meta.diagnostics import egger
@@ -116,8 +116,7 @@ class Pooling(Tabled):
         return refits
 
     def _fits(self) -> Columns:
-        records = [self._record(*named) for named in [("all", self.overall), *self.subgroups.items()]]
-        return {name: [record[name] for record in records] for name in records[0]}
+        return by_column([self._record(*named) for named in [("all", self.overall), *self.subgroups.items()]])
 
     def _record(self, name: str, pooled: Combined) -> dict[str, Any]:
         record = {"fit": name, "studies": len(pooled.studies)}

@@ -1,34 +1,34 @@
 """A table of studies, as estimates with their variances: given as such, or computed from group summaries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from holdsup.errors import InputError, choice
-from holdsup.meta.measures import MEASURES, R_NAMES, checked_summaries, effect_sizes, group, remarks
+from holdsup.meta.controls import SHARED_CONTROLS, allowing_for, control_groups
+from holdsup.meta.measures import MEASURES, R_NAMES, checked_summaries, group, remarks
 from holdsup.meta.rows import LABEL_ALIASES, LARGEST, Codes, Rows, complete_rows, encode, variance_of
-from holdsup.report.wording import counted
 from holdsup.stats.meta.effects import Group
 from holdsup.stats.meta.three_level import SharedControls
 from holdsup.stats.meta.weighted import Flags, Floats
 from holdsup.tables import Source, Table, read_table
 
-SHARED_CONTROLS = ("split", "covariance", "ignore")
-MOST_ARMS = 1_000
-
 ESTIMATES = (("estimate", "se"), ("estimate", "variance"))
 _SUMMARIES = tuple(dict.fromkeys(layout for measure in MEASURES.values() for layout in measure.layouts))
-ESTIMATE_ALIASES = {"estimate": ("yi",), "se": ("sei",), "variance": ("vi",)}
-_ALIASES = {
-    **ESTIMATE_ALIASES,
+ALIASES = {
+    "estimate": ("yi",),
+    "se": ("sei",),
+    "variance": ("vi",),
     **LABEL_ALIASES,
     "m_t": ("mean_t", "m1i"),
     "sd_t": ("sd1i",),
+    "sem_t": ("se_t",),
     "n_t": ("n1i",),
     "m_c": ("mean_c", "m2i"),
     "sd_c": ("sd2i",),
+    "sem_c": ("se_c",),
     "n_c": ("n2i",),
     "m_sham": ("mean_sham",),
     "events_t": ("ai", "tpos"),
@@ -98,11 +98,10 @@ def read_studies(
     `labels` are further roles that every row must have, such as "species"; `rows.labels(role)` gives them.
     """
     shared_controls = choice("shared_controls", shared_controls, SHARED_CONTROLS)
-    measure = measure and choice("measure", R_NAMES.get(measure.casefold(), measure), MEASURES)
-    layouts = MEASURES[measure].layouts if measure else (*ESTIMATES, *_SUMMARIES)
     columns = {**(columns or {}), **({"cluster": cluster} if cluster else {})}
-    wanted = [(*layout, *labels) for layout in layouts]
-    table = read_table(data, *wanted, aliases=_ALIASES, optional=("sem_t", "sem_c"), columns=columns, **reading)
+    layouts = study_layouts(measure)
+    wanted = [(*layout, *labels) for layout in layouts] if labels else layouts
+    table = read_table(data, *wanted, aliases=ALIASES, columns=columns, **reading)
     layout = chosen_layout(table, layouts, columns)
     clustered = "cluster" in table.roles
     rows = complete_rows(table, layout, [*labels, *["cluster"] * clustered])
@@ -113,10 +112,40 @@ def read_studies(
             "Give --measure, and name the column of papers with --cluster.",
             "shared_controls",
         )
+    return studies_of(rows, layout, measure, papers, shared_controls, default_for_means)
+
+
+def study_layouts(measure: str | None) -> tuple[tuple[str, ...], ...]:
+    """The sets of columns that will do, in order of preference."""
+    return MEASURES[_known(measure)].layouts if measure else (*ESTIMATES, *_SUMMARIES)
+
+
+def _known(measure: str) -> str:
+    return choice("measure", R_NAMES.get(str(measure).casefold(), measure), MEASURES)
+
+
+def studies_of(
+    rows: Rows,
+    layout: tuple[str, ...],
+    measure: str | None,
+    papers: Codes | None = None,
+    shared_controls: str = "split",
+    default_for_means: str = "smd",
+) -> Studies:
     if layout in ESTIMATES:
         return Studies(rows, rows.values["estimate"], variance_of(rows, layout[1]), papers=papers)
-    measure = measure or next(name for name in (default_for_means, *MEASURES) if layout in MEASURES[name].layouts)
-    return _from_summaries(rows, measure, papers, shared_controls)
+    usual = (name for name in (default_for_means, *MEASURES) if layout in MEASURES[name].layouts)
+    measure = _known(measure or next(usual))
+    summaries = checked_summaries(replace(rows, values={role: rows.values[role] for role in layout}), measure)
+    controls = control_groups(rows, summaries, papers)
+    with np.errstate(all="ignore"):
+        (estimate, variance, loadings), notes = allowing_for(shared_controls, measure, summaries, controls)
+        shared = SharedControls(controls, loadings) if shared_controls == "covariance" and notes else None
+        own = variance - sum(loading**2 for loading in loadings) if shared else variance
+        usable = (np.abs(estimate) <= LARGEST) & (own > 1e-9 * variance) & (np.abs(np.log10(variance)) < 60)
+    rows.require(layout[1], usable, "the two groups' summaries must give a finite effect with a variance above 0")
+    notes += remarks(measure, summaries, estimate)
+    return Studies(rows, estimate, variance, measure, summaries, papers, shared, notes)
 
 
 def chosen_layout(table: Table, layouts: Sequence[tuple[str, ...]], columns: Mapping[str, str]) -> tuple[str, ...]:
@@ -134,42 +163,3 @@ def chosen_layout(table: Table, layouts: Sequence[tuple[str, ...]], columns: Map
                 "columns",
             )
     return met[0]
-
-
-def _from_summaries(rows: Rows, measure: str, papers: Codes | None, shared_controls: str) -> Studies:
-    summaries = checked_summaries(rows, measure)
-    values, total, notes = dict(summaries), None, []
-    controls = _control_groups(rows, summaries, papers)
-    arms = np.bincount(controls)[controls]
-    if arms.max() > 1:
-        outcome = {
-            "split": "its size was divided among them",
-            "covariance": "their covariance is part of the model",
-            "ignore": "they were treated as independent, which overstates the precision",
-        }[shared_controls]
-        notes.append(f"{counted(int((arms > 1).sum()), 'row')} share a control group with another; {outcome}.")
-        if shared_controls == "split":
-            values |= {role: values[role] / arms for role in ("n_c", "events_c") if role in values}
-        elif shared_controls == "covariance":
-            if arms.max() > MOST_ARMS:
-                raise InputError(f"Over {MOST_ARMS:,} rows share one control group. Check the column of its names.")
-            total = np.bincount(controls, values["n_t"])[controls] + values["n_c"]
-    with np.errstate(all="ignore"):
-        estimate, variance, loadings = effect_sizes(measure, values, total)
-    own = variance - sum(loading**2 for loading in loadings) * (total is not None)
-    usable = (np.abs(estimate) <= LARGEST) & (own > 1e-9 * variance) & (np.abs(np.log(variance + 1e-300)) < 140)
-    spread = next(role for role in ("sd_t", "sem_t", "n_t", "events_t", "n") if role in rows.values)
-    rows.require(spread, usable, "the two groups' summaries must give a finite effect with a variance above 0")
-    shared = None if total is None else SharedControls(controls, loadings)
-    notes += remarks(measure, summaries, estimate)
-    return Studies(rows, estimate, variance, measure, summaries, papers, shared, notes)
-
-
-def _control_groups(rows: Rows, summaries: Mapping[str, Floats], papers: Codes | None) -> Codes:
-    """Rows share a control when they give the same control result under one `control_id`, paper or study name."""
-    role = next((role for role in ("control_id", "cluster", "study") if role in rows.table.roles), None)
-    if role is None or "n_c" not in summaries:
-        return np.arange(len(rows))
-    names = [name or row for row, name in enumerate(rows.labels(role))]
-    result = [summaries[part].tolist() for part in (("m_c",) if "m_c" in summaries else ("events_c", "n_c"))]
-    return encode(list(zip(names, *result, *([] if papers is None else [papers.tolist()]), strict=True)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from holdsup.errors import choice
-from holdsup.report import Block, Columns, Result, Tabular
+from holdsup.report import Block, Columns, Paragraph, Result, Tabular
 from holdsup.report.wording import interval, number, p_value
 from holdsup.stats.meta.inference import Test
 
@@ -45,7 +45,11 @@ class Sheet(Result):
         return list(self.remarks)
 
     def blocks(self) -> list[Block]:
-        return [tabular(self.content, f"{self.name}.")]
+        return [tabular(self.content, f"{self.name}."), *(Paragraph(note, "note") for note in self.remarks)]
+
+
+def by_column(records: Sequence[Mapping[str, object]]) -> Columns:
+    return {name: [record[name] for record in records] for name in records[0]}
 
 
 def tabular(columns: Columns, caption: str = "") -> Tabular:

@@ -48,29 +48,25 @@ class Search:
         return with_outcome(x, self.y, self.v)[0]
 
     @cached_property
-    def _sweep(self) -> Sweep | None:
+    def sweep(self) -> Sweep | None:
         return sweep(self.columns, self.v, 1 + self.location.fixed, self.location.widths, self.likelihood)
 
     def scores(self, masks: Masks, scale_masks: Masks) -> Floats:
-        """Heterogeneity (its median if it varies), log-likelihood and leave-one-out deviance, as [3, scales, models].
-
-        An unbounded likelihood is infinite, and the deviance is NaN unless it was asked for.
-        """
+        """The log-likelihood, infinite if unbounded, and the leave-one-out deviance or NaN, as [2, scales, models]."""
         chosen = self.location.flags(masks)
         constant = (
-            self._sweep.fits(masks) if self._sweep else constant_fits(self.columns, chosen, self.v, self.likelihood)
+            self.sweep.fits(masks) if self.sweep else constant_fits(self.columns, chosen, self.v, self.likelihood)
         )
-        scores = np.full((3, len(scale_masks), len(masks)), np.nan)
+        scores = np.full((2, len(scale_masks), len(masks)), np.nan)
         for place, flags in enumerate(self.scale.flags(scale_masks)):
             z = design(self.scale.covariates[flags[1:]]).columns
-            scores[:2, place] = constant
+            scores[0, place] = constant[1]
             if len(z) > 1:
-                fits = best_scales(self.columns, chosen, self.v, z, self.likelihood, constant[0])
-                scores[:2, place] = np.median(from_log(fits.coefficients @ z), axis=1), fits.loglik
+                scores[0, place] = best_scales(self.columns, chosen, self.v, z, self.likelihood, constant[0]).loglik
             if self.leave_one_out and len(self.scale.covariates):
-                scores[2, place] = sum(self._refitted_deviances(chosen, z, row) for row in range(len(self.y)))
+                scores[1, place] = sum(self._refitted_deviances(chosen, z, row) for row in range(len(self.y)))
             elif self.leave_one_out:
-                scores[2, place] = self._deviances(chosen, constant[0][:, None]).sum(axis=1)
+                scores[1, place] = self._deviances(chosen, constant[0][:, None]).sum(axis=1)
         return scores
 
     def _deviances(self, chosen: Flags, heterogeneity: Floats) -> Floats:
