@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -27,6 +28,7 @@ def label(cell: Any) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
+@lru_cache(maxsize=1024, typed=True)
 def fold(name: Any) -> str:
     """A header without the differences that do not matter: case, and spaces or hyphens for underscores."""
     return re.sub(r"[\s_-]+", "_", label(name).casefold())

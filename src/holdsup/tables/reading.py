@@ -29,21 +29,22 @@ class _Wanted:
 
     def found_in(self, header: Sequence[Any]) -> dict[str, list[int]]:
         """The columns that could play each role."""
-        folded = [fold(cell) for cell in header]
+        places: dict[str, list[int]] = {}
+        for index, cell in enumerate(header):
+            places.setdefault(fold(cell), []).append(index)
         taken = {fold(name) for name in self.assigned.values()}
-        found = {}
+        found = {role: places[fold(name)] for role, name in self.assigned.items() if fold(name) in places}
         for role, aliases in self.aliases.items():
-            own = [fold(role), *map(fold, aliases)]
-            names = [fold(self.assigned[role])] if role in self.assigned else [n for n in own if n not in taken]
             # A role's own name goes before its aliases.
-            first = next((name for name in names if name in folded), None)
-            if first is not None:
-                found[role] = [index for index, name in enumerate(folded) if name == first]
+            for name in () if role in self.assigned else map(fold, (role, *aliases)):
+                if name in places and name not in taken:
+                    found[role] = places[name]
+                    break
         return found
 
-    def is_met(self, header: Sequence[Any]) -> bool:
-        found = self.found_in(header)
-        return any(all(role in found for role in layout) for layout in self.layouts)
+    def is_met(self, header: Sequence[Any], found: Mapping[str, list[int]] | None = None) -> bool:
+        roles = set(self.found_in(header) if found is None else found)
+        return any(map(roles.issuperset, self.layouts))
 
 
 def read_table(
@@ -73,7 +74,7 @@ def read_table(
     for role, name in assigned.items():
         if role not in found:
             raise InputError(f"{table.source} has no column {name!r}. {suggestion(name, table.names)}", "columns")
-    if layouts and required and not wanted.is_met(table.names):
+    if layouts and required and not wanted.is_met(table.names, found):
         raise _lacking(table.source, table.names, wanted)
     for indices in found.values():
         if len(indices) > 1:
@@ -179,9 +180,9 @@ def _under_header(grid: Grid, header_row: int) -> Table:
 
 def _from_frame(source: Any) -> Table:
     if isinstance(source, Mapping):
-        names, columns = list(source), [list(values) for values in source.values()]
+        names, columns = list(source), [_mapping_column(values) for values in source.values()]
         length = max(map(len, columns), default=0)
-        columns = [values + [None] * (length - len(values)) for values in columns]
+        columns = [cells if len(cells) == length else [*cells, *[None] * (length - len(cells))] for cells in columns]
     else:
         import narwhals as nw
 
@@ -193,6 +194,12 @@ def _from_frame(source: Any) -> Table:
         columns = [_frame_column(series) for series in frame.iter_columns()]
     check_size("the data", length, len(names))
     return Table("the data", tuple(map(label, names)), columns, np.arange(1, length + 1))
+
+
+def _mapping_column(values: Any) -> Any:
+    if type(values) is np.ndarray and values.ndim == 1:
+        return values if values.dtype.kind in "iuf" else values.tolist()
+    return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
 def _frame_column(series: Any) -> Any:
