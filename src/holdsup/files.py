@@ -45,7 +45,9 @@ def decode(file: Upload) -> str:
     from charset_normalizer import from_bytes
 
     # Labels such as Il10-/- look like noise to the library, so no text is too noisy.
-    best = from_bytes(file.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf).best()
+    matches = from_bytes(file.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    # Bytes are hardly ever valid UTF-8 by chance, yet the library's ranking can read a lone − as Windows-1252.
+    best = next((match for match in matches if match.encoding == "utf_8" and "\0" not in str(match)), matches.best())
     if best is None or "\0" in str(best):
         raise InputError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
     return str(best).removeprefix("\ufeff")
