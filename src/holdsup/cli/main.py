@@ -1,5 +1,6 @@
 """The `holdsup` command: its subcommands, and how errors reach the user."""
 
+import gc
 import io
 import os
 import sys
@@ -72,7 +73,13 @@ def run(words: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # Our matrices are small and our own threads fill the cores, so BLAS threads only cost start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    # Collecting the objects that imports make, on the way and again at exit, took a third of a quick command.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

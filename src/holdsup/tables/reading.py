@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -183,6 +184,15 @@ def _from_frame(source: Any) -> Table:
         names, columns = list(source), [_mapping_column(values) for values in source.values()]
         length = max(map(len, columns), default=0)
         columns = [cells if len(cells) == length else [*cells, *[None] * (length - len(cells))] for cells in columns]
+    elif "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
+        # Going through narwhals would take longer than a small fit.
+        names, length = list(source.columns), len(source)
+        columns = [
+            values
+            if (values := series.to_numpy()).dtype.kind in "iuf"
+            else series.to_numpy(object, na_value=None).tolist()
+            for _, series in source.items()
+        ]
     else:
         import narwhals as nw
 
