@@ -49,12 +49,12 @@ def standardised_plot(result: "Explanation") -> Plot:
         standardised = result.fit.y / result.singles.se
         ends = min(-4.0, np.floor(standardised.min())), max(4.0, np.ceil(standardised.max()))
         bars = {"density": True, "color": SKY, "edgecolor": "white"}
-        left.hist(standardised, int(min(2 * (ends[1] - ends[0]), 40)), ends, **bars)
+        left.hist(standardised, int(min(2 * (ends[1] - ends[0]), 40)), range=ends, **bars)
         grid = np.linspace(-4, 4, 200)
         left.plot(grid, np.exp(-(grid**2) / 2) / np.sqrt(2 * np.pi), color=BLACK, label="If no pair differed")
         left.set(xlabel="Standardised difference", ylabel="Density", ylim=(0, 1.15 * left.get_ylim()[1]))
         left.legend(loc="upper left")
-        right.hist(result.singles.p, 20, (0, 1), **bars)
+        right.hist(result.singles.p, 20, range=(0, 1), **bars)
         right.axhline(1, color=BLACK)
         right.set(xlabel="p-value of each pair's Q-test", title=f"All pairs together: {p_is(result.overall_test.p)}")
 

@@ -53,12 +53,12 @@ class Sweep:
 
     def _eliminate(self, masks: Masks) -> tuple[Floats, Floats]:
         """The residual sum of squares and ln|X'WX| as [models, grid]."""
-        products, logs = _take_in(self.products[None], np.zeros((1, self.products.shape[-1])), self.always)
+        products, logs = take_in(self.products[None], np.zeros((1, self.products.shape[-1])), self.always)
         node = np.zeros(len(masks), np.intp)  # each model's row in `products`
         for term, width in enumerate(self.widths):
             branches, node = np.unique(node + (masks >> term & 1) * len(logs), return_inverse=True)
             without, including = branches[branches < len(logs)], branches[branches >= len(logs)] - len(logs)
-            taken, taken_logs = _take_in(products[including], logs[including], width)
+            taken, taken_logs = take_in(products[including], logs[including], width)
             products = np.concatenate([products[without, width:, width:], taken])
             logs = np.concatenate([logs[without], taken_logs])
         return products[node, 0, 0], logs[node]
@@ -83,7 +83,8 @@ def sweep(columns: Floats, v: Floats, always: int, widths: Sequence[int], likeli
     return Sweep(stacked, np.array(log_variances), n, smallest, always, widths, likelihood)
 
 
-def _take_in(products: Floats, logs: Floats, count: int) -> tuple[Floats, Floats]:
+def take_in(products: Floats, logs: Floats, count: int) -> tuple[Floats, Floats]:
+    """Eliminate the first columns of cross-products [models, columns, columns, grid], adding their pivots' logs."""
     for _ in range(count):
         pivot, rest = products[:, 0, 0], products[:, 0, 1:]
         logs = logs + np.log(pivot)

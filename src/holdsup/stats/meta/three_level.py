@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 
 from holdsup.stats.meta.design import Design, intercept_only, with_outcome
 from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, criteria, reference
+from holdsup.stats.meta.sweep import take_in
 from holdsup.stats.meta.weighted import Floats, log_likelihood
 
 Codes = NDArray[np.intp]
 
 _GRID_STEP = 0.35  # in ln(variance + the smallest sampling variance)
+_BLOCK = 20_000  # rows × trial variances held at once
 
 
 class SharedControls(NamedTuple):
@@ -34,14 +36,14 @@ class _Papers(NamedTuple):
     starts: Codes
     paper: Codes
 
-    def split(self, within: float) -> tuple[Floats, Floats, Floats, float]:
-        """The cross-products within papers, the papers' weighted means and their variances, and the log-determinant."""
-        weights = 1 / (self.v + within)
-        sums = np.add.reduceat(self.columns * (self.columns[0] * weights), self.starts, axis=1)
-        means = sums / sums[0]
-        deviations = self.columns - np.take(means, self.paper, axis=1) * self.columns[0]
-        log_determinant = np.log(sums[0]).sum() - np.log(weights).sum()
-        return (deviations * weights) @ deviations.T, means, 1 / sums[0], log_determinant
+    def split(self, within: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Per variance: cross-products within papers, the papers' means and their variances, and a log-determinant."""
+        weights = 1 / (self.v + within[:, None, None])
+        sums = np.add.reduceat(self.columns * (self.columns[0] * weights), self.starts, axis=2)
+        means = sums / sums[:, :1]
+        deviations = self.columns - np.take(means, self.paper, axis=2) * self.columns[0]
+        log_determinant = np.log(sums[:, :1]).sum(axis=2) - np.log(weights).sum(axis=2)
+        return (deviations * weights) @ deviations.mT, means, 1 / sums[:, :1], log_determinant
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,33 +110,31 @@ def fit_three_level(
     smallest = v.min() / np.bincount(codes).max()
     reach = math.log1p((v.max() + 10 * np.ptp(y) ** 2) / smallest)
 
-    def variance(position: Floats | float) -> Floats:
-        return smallest * np.expm1(position)
+    def best_between(positions: Floats) -> tuple[Floats, Floats, Floats]:
+        """For each variance within papers: the best log-likelihood, the variance between, and the cross-products."""
+        inside, means, variances, log_determinant = papers.split(smallest * np.expm1(positions))
+        outer = (means[:, :, None] * means[:, None]).reshape(len(positions), -1, len(starts)).mT
 
-    def best_between(within: float) -> tuple[float, float, Floats]:
-        inside, means, variances, log_determinant = papers.split(within)
-        outer = (means[:, None] * means).reshape(-1, len(variances)).T
+        def at(between: Floats) -> tuple[Floats, Floats]:
+            totals = variances + smallest * np.expm1(between)[..., None]
+            products = inside[:, None] + ((1 / totals) @ outer).reshape(*between.shape, p + 1, p + 1)
+            rest, logs = take_in(np.moveaxis(products, 1, -1), np.zeros(between.shape), p)
+            log_variances = log_determinant + np.log(totals).sum(axis=2)
+            return log_likelihood(n, p, log_variances, rest[:, 0, 0], logs - p * math.log(n), reml), products
 
-        def cross_products(totals: Floats) -> Floats:
-            return inside + ((1 / totals) @ outer).reshape(-1, p + 1, p + 1)
+        best = _zoom(lambda between: at(between)[0], len(positions), reach) * (len(starts) > 1)
+        loglik, products = at(best[:, None])
+        return loglik[:, 0], smallest * np.expm1(best), products[:, 0]
 
-        def loglik(positions: Floats) -> Floats:
-            totals = variances + variance(positions)[:, None]
-            products = cross_products(totals)
-            diagonal = np.linalg.cholesky(products[:, :p, :p]).diagonal(axis1=1, axis2=2)
-            log_ratio = 2 * np.log(diagonal).sum(axis=1) - p * math.log(n)
-            fitted = np.linalg.solve(products[:, :p, :p], products[:, :p, p:])[..., 0]
-            squares = products[:, p, p] - (fitted * products[:, p, :p]).sum(axis=1)
-            return log_likelihood(n, p, log_determinant + np.log(totals).sum(axis=1), squares, log_ratio, reml)
+    def profile(positions: Floats) -> Floats:
+        blocks = np.array_split(positions[0], min(positions.size, 1 + positions.size * n // _BLOCK))
+        return np.concatenate([best_between(block)[0] for block in blocks])[None]
 
-        position = _zoom(loglik, reach) if len(starts) > 1 else 0.0
-        between = float(variance(position))
-        return float(loglik(np.array([position]))[0]), between, cross_products(variances + between)[0]
-
-    within = float(variance(_zoom(lambda at: np.array([best_between(each)[0] for each in variance(at)]), reach)))
-    loglik, between, products = best_between(within)
+    position = _zoom(profile, 1, reach)
+    within = float(smallest * np.expm1(position[0]))
+    loglik, between, products = (values[0] for values in best_between(position))
     q_test = chi_square(_regress((columns / v) @ columns.T)[2], n - p)
-    return ThreeLevelFit(location, between, within, loglik, reml, len(starts), centre, products, q_test)
+    return ThreeLevelFit(location, float(between), within, float(loglik), reml, len(starts), centre, products, q_test)
 
 
 def _regress(products: Floats) -> tuple[Floats, Floats, float]:
@@ -144,18 +144,19 @@ def _regress(products: Floats) -> tuple[Floats, Floats, float]:
     return coefficients, covariance, max(0.0, float(products[-1, -1] - coefficients @ products[:-1, -1]))
 
 
-def _zoom(curve: Callable[[Floats], Floats], reach: float) -> float:
-    """The maximum on [0, reach]: a grid, finer grids around its best point, and last a parabola."""
-    points = np.arange(0, reach + 3 * _GRID_STEP, _GRID_STEP)
+def _zoom(curves: Callable[[Floats], Floats], count: int, reach: float) -> Floats:
+    """The maxima of so many curves on [0, reach]: a grid, finer grids around its best point, and last a parabola."""
+    step, each = _GRID_STEP, np.arange(count)
+    points = np.tile(np.arange(0, reach + 3 * step, step), (count, 1))
     for _ in range(6):
-        heights = curve(points)
-        middle = min(max(int(heights.argmax()), 1), len(points) - 2)
-        low, high = points[middle - 1], points[middle + 1]
-        points = np.linspace(low, high, 9)
-    before, at, after = heights[middle - 1 : middle + 2]
-    bend = 2 * at - before - after
-    offset = (after - before) / (2 * bend) if bend > 0 else (1.0 if after > before else -1.0)
-    return float(np.interp(offset, (-1, 1), (low, high)))
+        heights = curves(points)
+        middle = heights.argmax(axis=1).clip(1, points.shape[1] - 2)
+        centres, step = points[each, middle], step / 4
+        points = np.maximum(centres[:, None] + step * np.arange(-4, 5), 0)
+    before, at, after = (heights[each, middle + side] for side in (-1, 0, 1))
+    bend = np.maximum(2 * at - before - after, 1e-100)
+    positions = centres + 4 * step * np.clip((after - before) / (2 * bend), -1, 1)
+    return np.where(positions < 1e-12, 0.0, positions)
 
 
 def _independent(columns: Floats, v: Floats, shared: SharedControls) -> tuple[Floats, Floats]:
