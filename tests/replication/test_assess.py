@@ -76,6 +76,11 @@ def test_every_form_of_input_gives_the_same_answer():
     assert [result.to_frame().p_sceptical_controlled[0] for result in results] == pytest.approx([expected] * 8)
 
 
+def test_a_lone_typographic_minus_is_read_as_utf_8():
+    rows = PAIRS.read_text(encoding="utf-8").splitlines(keepends=True)[:7]
+    assert assess(text("".join(rows).replace("-0.74", "−0.74", 1))).to_frame().estimate_o[0] == -0.74
+
+
 def test_an_interval_stands_in_for_a_blank_standard_error():
     rows = "estimate_o,se_o,lower_o,upper_o,estimate_r,se_r\n0.6,0.2,,,0.3,0.1\n0.6,,0.208,0.992,0.3,0.1\n"
     assert assess(text(rows)).to_frame().se_o.tolist() == pytest.approx([0.2, 0.2], rel=1e-4)
@@ -149,6 +154,7 @@ def test_rates_by_group_count_the_pairs():
     pairs, rates = result.to_frame(), result.rates().to_frame().set_index(["group", "rule"])
     for field, rows in pairs.groupby("field"):
         assert rates.rate[field, "golden"] == rows.success_golden.mean()
+        assert rates.split[field, "golden"] == rows.rules_met.between(1, 8).sum()
         assert rates.shrinkage[field, "golden"] == pytest.approx(1 - (rows.estimate_r / rows.estimate_o).median())
     assert words(result).startswith(f"Of 24 pairs, {pairs.success_controlled.sum()} ")
 

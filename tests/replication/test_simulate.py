@@ -242,10 +242,11 @@ def test_the_scenario_written_from_a_review_gives_the_same_digits(tmp_path, caps
 def test_the_advice_is_the_most_powerful_rule_with_low_false_success():
     result = run({"effect": [0, 2], "studies": 8}, reps=200_000)
     frame = result.to_frame().query("criterion == 'none'").set_index(["mu_animal", "mu_human"])[NINE]
-    low = (frame.loc[0, 0] <= 2 * 0.025**2) & (frame.loc[2, 0] <= 0.05)
+    low = (frame.loc[0, 0] <= 2 * 0.025**2) & (frame.loc[2, 0] <= 0.05) & (frame.loc[0, 0.4] <= 0.05)
     assert 0 < low.sum() < 9 and not low[frame.loc[2, 0.4].idxmax()]
     assert result.ranking.best == frame.loc[2, 0.4][low].idxmax()
     assert run({"effect": [0, 2], "studies": 8}, {"tau2": 0.5}).summary().startswith("No rule keeps false success low")
+    assert run(reps=100).ranking.best is None
     assert run(human={"effect": 0.4}).summary().startswith("No rule can be recommended")
 
 

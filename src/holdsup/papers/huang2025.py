@@ -1,10 +1,13 @@
 """Huang, Pawel, Wever, Ineichen and Heyard (2025): replication success metrics in animal-to-human translation."""
 
+import os
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from holdsup.engine import DEFAULT_SEED
 from holdsup.examples import example
 from holdsup.replication.simulate import simulate
 from holdsup.replication.simulation import Simulation
@@ -39,17 +42,28 @@ _STATEMENTS: list[tuple[str, str, str, dict[str, float]]] = [
 ]
 
 
-def reproduce(*, reps: int = REPS, **running: Any) -> "Huang2025":
+def reproduce(
+    *,
+    reps: int = REPS,
+    seed: int = DEFAULT_SEED,
+    workers: int | None = None,
+    scheduler: str | Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> "Huang2025":
     """Run the paper's 648 scenarios with the rules and the Wald test as published.
 
     Parameters
     ----------
     reps : int
         Repetitions of each scenario; the paper has 400,000.
-    **running
-        `seed`, `workers`, `scheduler` and `checkpoint`, as in `simulate`.
+    seed, workers, scheduler, checkpoint
+        As in `simulate`.
     """
-    return Huang2025(simulate(example("huang2025"), reps=reps, **running))
+    return Huang2025(
+        simulate(
+            example("huang2025"), reps=reps, seed=seed, workers=workers, scheduler=scheduler, checkpoint=checkpoint
+        )
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,7 +101,7 @@ class Huang2025(Result):
             Paragraph(lead, "lead"),
             Paragraph(published),
             self._comparison(),
-            run.ranking.blocks()[1],
+            run.ranking.table(),
             figures[0],
             *first,
             *figures[1:],

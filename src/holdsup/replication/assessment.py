@@ -72,7 +72,14 @@ class Assessment(Result):
     def shrinkage(self) -> Values:
         """The share of the original estimate that the replication lost."""
         original = self.pairs.estimate_o
-        return 1 - self.pairs.estimate_r / np.where(original == 0, np.nan, original)
+        with np.errstate(over="ignore"):
+            return 1 - self.pairs.estimate_r / np.where(original == 0, np.nan, original)
+
+    @cached_property
+    def split(self) -> Values:
+        """Whether the nine rules disagree about each pair."""
+        met = successes(self.scores, self.rules)
+        return (met > 0) & (met < len(self.rules.names))
 
     @cached_property
     def _reasons(self) -> list[disagreement.Reason]:
@@ -146,7 +153,7 @@ class Assessment(Result):
         scale = f" Estimates are on the {self.pairs.scale} scale." if self.pairs.scale else ""
         return (
             f"P-values are one-sided, in the direction {toward}, at level {level:g}, and treat estimates as normal. "
-            f"With no effect in either study, the two leading rules succeed with probability "
+            f"With no effect in either study, each leading rule succeeds with probability "
             f"{level**2 * (1 if fixed else 2):.3g}. {signs}{scale}"
         )
 
@@ -195,7 +202,7 @@ class Assessment(Result):
         )
         agreement = (
             f"All nine rules succeed for {counted(int((met == 9).sum()), 'pair')} and none for {(met == 0).sum():,}; "
-            f"they disagree on {((met > 0) & (met < 9)).sum():,}."
+            f"they disagree on {self.split.sum():,}."
         )
         rates = [[label(rule), self._share(rule, groups[0][1])] for rule in self._rule_order]
         why = [f"{counted(int(r.applies.sum()), 'pair')}: {r.sentence}" for r in self._reasons if r.applies.any()]
@@ -216,10 +223,13 @@ class Assessment(Result):
         def row(name: str, rows: Values) -> list[str]:
             shares = (project.rate(int(self.scores[rule].success[rows].sum()), len(rows)) for rule in LEADING)
             spans = (_percents(span, " (", ")") for span in (*shares, project.median(self.shrinkage[rows])))
-            return [short(name, 24), f"{len(rows):,}", *spans]
+            return [short(name, 24), f"{len(rows):,}", *spans, f"{self.split[rows].sum():,}"]
 
-        header = ["Group", "Pairs", "Controlled p", "W. Edgington", "Median shrinkage"]
-        caption = "Shrinkage is the share of the original estimate that was lost; above 100% the sign changed."
+        header = ["Group", "Pairs", "Controlled p", "W. Edgington", "Median shrinkage", "Split"]
+        caption = (
+            "Shrinkage is the share of the original estimate that was lost; above 100% the sign changed. Split counts "
+            "the pairs on which the nine rules disagree. --rates gives every rule for each group."
+        )
         return Tabular.first_rows(header, (row(*group) for group in groups), len(groups), caption)
 
     def _pair_table(self) -> Tabular:
@@ -265,13 +275,13 @@ class Rates(Result):
         found = self.assessment
         records: list[tuple[Any, ...]] = []
         for group, rows in project.group_rows(found.groups, found.scored):
-            lost = project.median(found.shrinkage[rows])
+            lost, split = project.median(found.shrinkage[rows]), int(found.split[rows].sum())
             for rule, score in found.scores.items():
                 hits = int(score.success[rows].sum())
-                records.append((group, rule, len(rows), hits, *project.rate(hits, len(rows)), *lost))
+                records.append((group, rule, len(rows), hits, *project.rate(hits, len(rows)), *lost, split))
         names = "group", "rule", "pairs", "successes", "rate", "lower", "upper"
         shrinkage = "shrinkage", "shrinkage_lower", "shrinkage_upper"
-        return dict(zip((*names, *shrinkage), map(list, zip(*records, strict=True)), strict=True))
+        return dict(zip((*names, *shrinkage, "split"), map(list, zip(*records, strict=True)), strict=True))
 
     def blocks(self) -> list[Block]:
         return self.assessment.blocks()

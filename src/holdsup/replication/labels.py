@@ -51,7 +51,7 @@ _LINES: dict[str, tuple[str, Any]] = {
 
 def line_styles(rules: list[str]) -> dict[str, dict[str, Any]]:
     """A colour and a dash for each rule. The golden rules share a colour, and the leading two are bold."""
-    relaxed, own = iter([(0, (4, 1.5)), (0, (1, 1))]), itertools.cycle(COLOURS[::-1])
+    relaxed, own = iter([(0, (4, 1.5)), (0, (1, 1))]), itertools.cycle((GREY, *COLOURS))
     styles = {}
     for rule in rules:
         if rule in _LINES:

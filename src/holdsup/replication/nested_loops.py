@@ -105,7 +105,7 @@ def draw(
     header.axis("off")
     header.set_title(title, fontsize=10.5)
     if named:
-        across = math.ceil(len(lines) / 2) if columns > 2 and len(lines) > 3 else 3
+        across = max(3, math.ceil(len(lines) / (2 if columns > 2 else 3)))
         handles = grid[0, 0].get_lines()[: len(lines)]
         legend = header.legend(
             handles, [short(line.label) for line in lines], loc="center", ncols=across, handlelength=3

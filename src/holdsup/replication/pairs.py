@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,12 @@ from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.tables import Source, Table, cells, read_table
 
 _PRECISIONS = (("se",), ("lower", "upper"), ("variance",))
-_LAYOUTS = [
+# A message lists the first few layouts, so those that treat both studies alike come first.
+_ESTIMATES = [
     ("estimate_o", *(f"{role}_o" for role in first), "estimate_r", *(f"{role}_r" for role in second))
-    for first, second in product(_PRECISIONS, repeat=2)
+    for first, second in (*zip(_PRECISIONS, _PRECISIONS, strict=True), *permutations(_PRECISIONS, 2))
 ]
-_LAYOUTS.insert(1, ("r_o", "n_o", "r_r", "n_r"))
-_LAYOUTS.insert(1, _LAYOUTS.pop(5))  # a message lists the first few layouts, so the usual ones come first
+_LAYOUTS = [*_ESTIMATES[:3], ("r_o", "n_o", "r_r", "n_r"), *_ESTIMATES[3:]]
 _ALIASES = {"study": ["label", "pair", "name", "id"]} | {
     f"{role}_{s}": [*(name.format(s) for name in names), f"{role}_{word}", f"{word}_{role}"]
     for s, word in (("o", "original"), ("r", "replication"))
@@ -52,7 +52,7 @@ class Pairs:
 def read_pairs(data: Source, *, confidence: float, scale: str | None, **reading: Any) -> Pairs:
     table = read_table(data, *_LAYOUTS, aliases=_ALIASES, **reading)
     reader = _Reader(table, confidence, scale)
-    correlations = not any(set(layout) <= set(table.roles) for layout in _LAYOUTS if "estimate_o" in layout)
+    correlations = not any(set(layout) <= set(table.roles) for layout in _ESTIMATES)
     with np.errstate(all="ignore"):
         studies = [(reader.correlation if correlations else reader.estimate)(side) for side in "or"]
         (y_o, se_o), (y_r, se_r) = studies

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable
 from itertools import product
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
-from holdsup.errors import InputError
+from holdsup.errors import InputError, choice
 from holdsup.replication.scoring import benefit_sign
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.translation import Grid
@@ -22,8 +23,12 @@ Level = TypeVar("Level")
 
 
 def _as_levels(value: Any) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | dict) else (value,)
+    levels = value if isinstance(value, Iterable) and not isinstance(value, str | dict) else (value,)
+    return tuple(level.item() if isinstance(level, np.generic) else level for level in levels)
+
+
+def _word(key: str, *allowed: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: choice(key, value, allowed))
 
 
 def _distinct(levels: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -49,7 +54,7 @@ class Species(Settings):
 
 class Animal(Species):
     studies: Levels[Annotated[int, Field(ge=1, le=MOST_STUDIES)]]
-    test: Levels[Literal["hartung-knapp", "wald"]] = ("hartung-knapp",)
+    test: Levels[Annotated[str, _word("test", "hartung-knapp", "wald")]] = ("hartung-knapp",)
 
 
 class RuleSettings(Settings):
@@ -62,7 +67,7 @@ class RuleSettings(Settings):
 
 
 class Scenario(Settings):
-    benefit: Literal["lower", "higher"]
+    benefit: Annotated[str, _word("benefit", "lower", "higher")]
     require_same_sign: Levels[StrictBool] = (True,)
     animal: Animal
     human: Species

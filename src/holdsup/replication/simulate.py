@@ -117,7 +117,7 @@ def simulate(
 def _is_table(source: Any) -> bool:
     if isinstance(source, str | os.PathLike | Upload):
         return PurePath(source.name if isinstance(source, Upload) else source).suffix.lower() in _TABLE_SUFFIXES
-    return source is not None and not isinstance(source, Mapping)
+    return "species" in source if isinstance(source, Mapping) else source is not None
 
 
 def _scenario(

@@ -60,7 +60,7 @@ def size(
     """
     rules = Rules(level, bf_threshold, weight, require_same_sign=require_same_sign)
     estimate, se = typed_study(original, confidence=confidence, scale=scale)
-    if estimate == 0:
+    if abs(estimate) < 1e-12 * se:
         raise InputError("The original estimate is 0, so there is no effect to replicate. Check it.", "original")
     if n is not None:
         between("n", n, 1, 1e9, ends=True)

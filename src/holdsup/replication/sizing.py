@@ -55,7 +55,7 @@ class Sizing:
         alone: bool = False,
     ) -> "Sizing":
         """`alone` adds the nominal sceptical p and the second study's own significance to the nine rules."""
-        between("power", power, 0.05, 0.9999, ends=True)
+        between("power", power, 0.3, 0.9999, ends=True)
         settings = rules.weight, rules.bf_threshold, rules.require_same_sign
         names = [*leading_first(rules), *(("nominal", "significance") if alone else ())]
         regions = {name: Region(name, rules.level, *settings) for name in names}

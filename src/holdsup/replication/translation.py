@@ -180,6 +180,9 @@ class Translation(Tabled):
         needs = sizing.finding(
             "trial", "animal finding's precision", " per group", f" and {percent(shrinkage)} shrinkage"
         )
+        certain = [sizing.subjects(sizing.needs[rule, "conditional"].relative_size) for rule in LEADING]
+        if not np.isnan(certain).any():
+            needs += f" If the shrunk effect were certain, {certain[0]:,} and {certain[1]:,} per group would do."
         plan = [
             Heading("The human trial", 2),
             Paragraph(assumed),
