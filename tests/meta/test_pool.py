@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from meta_support import EXPECTED, FOLDER, agree, both_sources, records, table
+from meta_support import EXPECTED, FOLDER, HARD, agree, both_sources, records, table
 from support import command
 
 from holdsup import InputError, example, pool
@@ -58,6 +58,13 @@ def test_every_estimator_with_its_intervals_agrees_with_metafor(source):
         for key in ends.keys() & record.keys():
             found, name = ends[key]
             agree([found[f"{name}_lower"], found[f"{name}_upper"]], record[key], 1e-7)
+
+
+@pytest.mark.parametrize("case", HARD["intercept_only"], ids=lambda case: case["name"])
+def test_hard_cases_are_accepted_and_reported(case):
+    pooled = pool(estimate=case["estimate"], se=case["se"], test="wald")
+    assert abs(pooled.estimate - case["mu"]) <= 1e-6 * case["se_mu"]
+    assert "REML, Wald test" in pooled.summary()
 
 
 def test_the_default_interval_is_never_narrower_than_walds_and_names_itself():
@@ -173,6 +180,8 @@ def test_bad_input_says_where_and_what(arguments, message):
 def test_doubtful_rows_are_remarked_on():
     assert "within 2 standard errors" in " ".join(pool(ONE_ROW | {"m_sham": [3.9]}, measure="nmd").notes())
     assert "neither group has an event" in " ".join(pool(FOLDER / "synthetic_counts.csv").notes())
+    slipped = pool({"estimate": [1, 2, 3], "se": [1, 1, 1], "species": ["mice", "Mice.", "rats"]}, by="species")
+    assert "taken as different: 'mice', 'Mice.'" in " ".join(slipped.notes())
     assert "--cluster study" in " ".join(pool(RODENTS).notes())
 
 

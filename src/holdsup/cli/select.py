@@ -1,4 +1,6 @@
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 import holdsup
 from holdsup.cli.options import DataFile, Output, Reading, assignments, given
@@ -9,7 +11,7 @@ def select(
     /,
     *,
     candidates: str | None = None,
-    always: str | None = None,
+    always: Annotated[str | None, Parameter(name=["--always", "--location"])] = None,
     scale_candidates: str | None = None,
     scale: str | None = None,
     needs: list[str] | None = None,

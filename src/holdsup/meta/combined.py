@@ -16,6 +16,7 @@ from holdsup.stats.meta.three_level import ThreeLevelFit, fit_three_level
 from holdsup.stats.meta.weighted import Floats
 
 _INTERCEPT = np.ones((1, 1))
+_WIDEST_NESTED = 100_000  # past this ratio of standard errors its cross-products keep too few digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,5 +102,10 @@ def fit_studies(studies: Studies, method: str, location: Design | None = None) -
     if method not in ("reml", "ml"):
         raise InputError(
             f"A three-level model is fitted by reml or ml, not by {method}. Choose one of those.", "method"
+        )
+    if v.max() > _WIDEST_NESTED**2 * v.min():
+        raise InputError(
+            f"The standard error of {studies.rows.names[int(v.argmin())]} is under 1/{_WIDEST_NESTED:,} of the "
+            "largest, which is past the limit of a three-level model. Check the rows' units."
         )
     return fit_three_level(y, v, papers, location, studies.shared, reml=method == "reml")

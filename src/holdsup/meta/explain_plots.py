@@ -76,7 +76,7 @@ def qq_plot(result: "Explanation") -> Plot:
 def band_plots(result: "Explanation") -> list[Plot]:
     """One plot per covariate; the first is named "band", and the others "band-2" and so on."""
     columns = list({one.column: None for term in (*result.location.terms, *result.scale.terms) for one in term})
-    target = "true effects" if result.fit.model.additive else "new estimates of typical precision"
+    target = "true values" if result.fit.model.additive else "new estimates of typical precision"
     others = " Other covariates are at their median or commonest level." * (len(columns) > 1)
     return [
         Plot(
@@ -97,12 +97,11 @@ def _band(result: "Explanation", column: str, ax: "Axes") -> None:
     values = {name: _typical(cells, len(grid)) for name, cells in observations.covariates.items()}
     with np.errstate(all="ignore"):  # a function may not exist between two observed values
         new = result.predicted(values | {column: levels or grid}, _typical_variance(result, column, grid))
+    predicted = f"Prediction interval ({'true value' if result.fit.model.additive else 'new estimate'})"
     if levels:
         cells = found if isinstance(found, list) else observations.rows.labels(column)
         x = np.array([levels.index(cells[row]) for row in shown]) - 0.3 + 0.18 * (shown * 0.618 % 1)
-        ax.vlines(
-            grid, new["prediction_lower"], new["prediction_upper"], BLACK, "dashed", label="Prediction interval", lw=1
-        )
+        ax.vlines(grid, new["prediction_lower"], new["prediction_upper"], BLACK, "dashed", label=predicted, lw=1)
         ax.vlines(grid, new["lower"], new["upper"], SKY, label="Confidence interval", linewidth=8)
         ax.plot(grid, new["estimate"], "D", color=BLACK, markersize=4, label="Fitted mean")
         slant = {"rotation": 45, "ha": "right"} if len(levels) > 5 else {}
@@ -110,7 +109,7 @@ def _band(result: "Explanation", column: str, ax: "Axes") -> None:
         ax.set_xlim(-0.6, len(levels) - 0.5)
     else:
         x = np.asarray(found)[shown]
-        for end, label in (("prediction_lower", "Prediction interval"), ("prediction_upper", None)):
+        for end, label in (("prediction_lower", predicted), ("prediction_upper", None)):
             ax.plot(grid, new[end], "--", color=BLACK, linewidth=1, label=label)
         ax.fill_between(
             grid, new["lower"], new["upper"], color=SKY, alpha=0.5, linewidth=0, label="Confidence interval"
@@ -119,7 +118,15 @@ def _band(result: "Explanation", column: str, ax: "Axes") -> None:
     sizes = 4 + 36 * np.sqrt(result.fit.v.min() / result.fit.v[shown])
     ax.scatter(x, result.fit.y[shown], sizes, BLUE, alpha=0.6, linewidths=0)
     ax.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-    ax.set(xlabel=short(column, 60), ylabel=capital(observations.outcome))
+    held = [
+        f"{short(name, 20)} = {cells[0] if isinstance(cells, list) else f'{cells[0]:.3g}'}"
+        for name, cells in values.items()
+        if name != column
+    ]
+    ax.set(
+        xlabel=short(column, 60) + f"\n{short('Fit at ' + ', '.join(held), 100)}" * bool(held),
+        ylabel=capital(observations.outcome),
+    )
     ax.legend(loc="upper left", ncols=3, columnspacing=1.0, bbox_to_anchor=(0, 1.08))
 
 

@@ -13,14 +13,15 @@ from holdsup.stats.meta.diagnostics import influence
 if TYPE_CHECKING:
     from holdsup.meta.explanation import Explanation
 
-_QUICK_REFITS = 2_000
+_QUICK_WORK = 10**7
+_ROWS_PER_SCALE_COEFFICIENT = 15
 
 
 def blocks(result: "Explanation") -> list[Block]:
     findings = [_heterogeneity(result), _prediction(result), _disagreement(result), _influence(result)]
     report: list[Block] = [Paragraph(_finding(result), "lead"), Bullets([text for text in findings if text])]
     report.append(coefficient_table(result))
-    if result.scale.terms and len(result.fit.y) <= _QUICK_REFITS:
+    if 0 < len(result.scale.terms) * result.work <= _QUICK_WORK:
         report.append(tabular(by_column(result.likelihood_ratios(result.scale)), "Likelihood-ratio tests."))
     bands = band_plots(result)
     report += [*bands[:1], ordered_plot(result), *[standardised_plot(result)] * result.observations.are_pairs]
@@ -63,6 +64,13 @@ def boundary_notes(result: "Explanation") -> list[str]:
     return [f"The fit is at the boundary: φ is held at 1 in {floored}, so the scale coefficients have no intervals."]
 
 
+def size_notes(result: "Explanation") -> list[str]:
+    fitted = result.fit
+    if fitted.scale and fitted.model.additive and fitted.df < _ROWS_PER_SCALE_COEFFICIENT * fitted.variance_parameters:
+        return ["With so few rows for the scale terms, the location's intervals are somewhat too narrow."]
+    return []
+
+
 def _finding(result: "Explanation") -> str:
     observations, slopes, coverage = result.observations, result.slopes, result.inference.coverage
     rows, alpha = counted(len(result.fit.y), *observations.unit), 1 - result.inference.level
@@ -103,7 +111,7 @@ def _heterogeneity(result: "Explanation") -> str:
     if not result.location.terms:
         return f"Heterogeneity: {text}"
     share = fitted.explained
-    return f"Heterogeneity left: {text}" + f" The terms account for {percent(share / 100)} of it all." * (share >= 0)
+    return f"Heterogeneity left: {text}" + f" The terms explain {percent(share / 100)} of the total." * (share >= 0)
 
 
 def _prediction(result: "Explanation") -> str:

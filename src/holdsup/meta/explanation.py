@@ -23,8 +23,9 @@ from holdsup.stats.meta.regression import Fit, Unbounded, fit, total_variance
 from holdsup.stats.meta.weighted import Floats
 from holdsup.tables import Source
 
-MOST_REFITS = 1_000
-MOST_PROFILE_WORK = 100_000  # rows × coefficients
+MOST_WORK = 2 * 10**9
+_ADDITIVE_SCALE_COST = 20  # for its many starts
+_FITS_PER_PROFILE = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +46,7 @@ class Explanation(Tabled):
         return explain_report.blocks(self)
 
     def notes(self) -> list[str]:
-        return [*explain_report.boundary_notes(self), *self.observations.notes()]
+        return [*explain_report.boundary_notes(self), *explain_report.size_notes(self), *self.observations.notes()]
 
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
         return {
@@ -146,6 +147,24 @@ class Explanation(Tabled):
             "observed_upper": observed[1],
         }
 
+    @property
+    def work(self) -> int:
+        """What one fit costs: rows × coefficients², and more for an additive model with scale terms."""
+        coefficients = len(self.fit.location.columns) + self.fit.variance_parameters
+        return (
+            len(self.fit.y)
+            * coefficients**2
+            * (_ADDITIVE_SCALE_COST if self.fit.scale and self.fit.model.additive else 1)
+        )
+
+    def _afford(self, table: str, fits: int) -> None:
+        if fits * self.work > MOST_WORK:
+            raise InputError(
+                f"The table {table!r} takes {fits:,} fits, and for a model of this size the limit is "
+                f"{MOST_WORK // self.work:,}. Use fewer terms, or the tables 'coefficients' and 'rows'.",
+                "table",
+            )
+
     def _names(self) -> dict[str, list[str]]:
         location = self.location.names
         scale = self.scale.names if self.fit.scale else [self.parameter] * self.fit.variance_parameters
@@ -192,10 +211,7 @@ class Explanation(Tabled):
         return by_column([record])
 
     def _rows(self, *, refit: bool) -> Columns:
-        if refit and len(self.fit.y) > MOST_REFITS:
-            raise InputError(
-                f"Refitting without each row takes up to {MOST_REFITS:,} rows. Use the table 'rows'.", "table"
-            )
+        self._afford("refits", len(self.fit.y) * refit)
         rows, found = self.observations.rows, influence(self.fit, refit=refit)
         table = {"study": rows.names, "row": rows.table.rows[rows.kept], "estimate": self.fit.y, "se": self.singles.se}
         if self.observations.are_pairs:
@@ -214,6 +230,7 @@ class Explanation(Tabled):
     def _likelihood_ratios(self) -> Columns:
         if not self.location.terms and not self.scale.terms:
             raise InputError("This model has no terms to test. Give --location or --scale.", "table")
+        self._afford("tests", len(self.location.terms) + len(self.scale.terms))
         return by_column(self.likelihood_ratios(self.location) + self.likelihood_ratios(self.scale))
 
     def likelihood_ratios(self, part: Covariates) -> list[dict[str, Any]]:
@@ -249,10 +266,8 @@ class Explanation(Tabled):
 
     def _profile(self) -> Columns:
         names, level = self._names(), self.inference.level
-        if self.inference.method not in ("reml", "ml") or len(self.fit.y) * len(names["term"]) > MOST_PROFILE_WORK:
-            raise InputError(
-                f"Profile intervals need the method reml or ml, and rows × coefficients up to {MOST_PROFILE_WORK:,}.",
-                "table",
-            )
+        if self.inference.method not in ("reml", "ml"):
+            raise InputError("Profile intervals need a likelihood. Choose the method reml or ml.", "method")
+        self._afford("profile", _FITS_PER_PROFILE * len(names["term"]))
         lower, upper = np.array(location_intervals(self.fit, level) + scale_intervals(self.fit, level)).T
         return names | {"estimate": self.columns()["estimate"], "lower": lower, "upper": upper}

@@ -46,7 +46,7 @@ def forest_plot(sections: Sequence[Section], axis_label: str, *, hts: bool = Fal
     coverage = sections[0].pooled.inference.coverage
     caption = f"Pooled estimates (diamonds) with {coverage} confidence intervals; dashes are prediction intervals."
     if share < 1:
-        caption += f" {sum(counts)} of the {total:,} studies are shown, evenly spaced by their estimates."
+        axis_label += f"\n{sum(counts)} of {total:,} studies, evenly spaced by estimate"
     height = 0.9 + 0.17 * (sum(counts) + 1.6 * len(sections))
     return Plot(name, caption, lambda ax: _forest(ax, sections, counts, axis_label, hts), (7.0, max(2.0, height)))
 

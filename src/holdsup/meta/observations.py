@@ -51,7 +51,7 @@ class Observations:
         return ("pair", "pairs") if self.are_pairs else ("study", "studies")
 
     def notes(self) -> list[str]:
-        notes = [str(self.rows.usage), *self.remarks]
+        notes = [*self.rows.notes(), *self.remarks]
         if not self.are_pairs and len(set(self.rows.names)) < len(self.y):
             notes.append("Some study names repeat, but the rows were taken as independent.")
         return notes

@@ -1,5 +1,6 @@
 """The rows of a table that have every value an analysis needs."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from holdsup.errors import InputError
+from holdsup.errors import InputError, listing
 from holdsup.stats.meta.weighted import Flags, Floats
 from holdsup.tables import Table, Usage
-from holdsup.tables.cells import is_missing
+from holdsup.tables.cells import fold, is_missing
 
 Codes = NDArray[np.intp]
 
@@ -27,6 +28,7 @@ class Rows:
     kept: Codes
     values: dict[str, Floats]
     left_out: dict[int, str]
+    grouped_by: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.kept)
@@ -34,6 +36,20 @@ class Rows:
     @property
     def usage(self) -> Usage:
         return self.table.usage(self.left_out)
+
+    def notes(self) -> list[str]:
+        """The rows used, and labels that may be slips. They are not merged: Aa and aa are two genotypes."""
+        notes = [str(self.usage)]
+        for column in self.grouped_by:
+            spellings: dict[str, list[str]] = {}
+            for label in dict.fromkeys(self.labels(column)):
+                spellings.setdefault(fold(unicodedata.normalize("NFKC", label).rstrip(".")), []).append(label)
+            if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
+                notes.append(
+                    f"Column {self.table.name(column)!r} has labels that look alike but were taken as different: "
+                    f"{listing(alike)}. If they mean the same, spell them the same."
+                )
+        return notes
 
     @cached_property
     def names(self) -> list[str]:
@@ -57,10 +73,10 @@ class Rows:
 
     def subset(self, chosen: Flags) -> "Rows":
         values = {column: values[chosen] for column, values in self.values.items()}
-        return Rows(self.table, self.kept[chosen], values, self.left_out)
+        return Rows(self.table, self.kept[chosen], values, self.left_out, self.grouped_by)
 
 
-def complete_rows(table: Table, numbers: Iterable[str], labels: Iterable[str] = ()) -> Rows:
+def complete_rows(table: Table, numbers: Iterable[str], labels: Sequence[str] = ()) -> Rows:
     """Leave out each row that lacks one of these numbers or labels."""
     values = {column: table.numbers(column) for column in numbers}
     absent = {column: np.isnan(cells) for column, cells in values.items()}
@@ -75,7 +91,7 @@ def complete_rows(table: Table, numbers: Iterable[str], labels: Iterable[str] = 
             left_out.setdefault(row, table.why_missing(row, column))
     if len(left_out) == len(table):
         raise InputError(f"No row is complete. {table.usage(left_out)} Fill in the empty cells.")
-    rows = Rows(table, np.arange(len(table)), values, left_out)
+    rows = Rows(table, np.arange(len(table)), values, left_out, labels)
     if left_out:
         rows = rows.subset(~np.any(list(absent.values()), axis=0))
     for column, found in rows.values.items():

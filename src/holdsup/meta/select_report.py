@@ -79,7 +79,7 @@ def size_plot(result: "Selection") -> Plot:
 def draw_sizes(result: "Selection", first: "Axes", second: "Axes") -> None:
     table = result.by_size
     best = int(np.argmin(table[result.criterion]))
-    left = f"{'Median residual' if result.scales.terms else 'Residual'} {symbol(result.model.additive)}"
+    left = f"{'Mean residual' if result.scales.terms else 'Residual'} {symbol(result.model.additive)}"
     for ax, key, label in (
         (first, result.criterion, capital(result.criterion_name)),
         (second, result.best.parameter, left),

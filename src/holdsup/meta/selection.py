@@ -104,12 +104,12 @@ class Selection(Tabled):
 
     @cached_property
     def by_size(self) -> Columns:
-        """The best model of each number of terms, with its τ² or φ by REML (the median where it varies)."""
+        """The best model of each number of terms, with its τ² or φ by REML (the mean where it varies)."""
         sizes = (np.bitwise_count(self.scales.masks)[:, None] + np.bitwise_count(self.locations.masks)).ravel()
         groups = (np.flatnonzero((sizes == size) & np.isfinite(self.scores)) for size in range(sizes.max() + 1))
         best = np.array([group[self.scores[group].argmin()] for group in groups if len(group)])
         refits = [self._refit(int(model)) for model in best]
-        heterogeneity = {refits[0].parameter: [float(np.median(refit.heterogeneity)) for refit in refits]}
+        heterogeneity = {refits[0].parameter: [float(np.mean(refit.heterogeneity)) for refit in refits]}
         terms = sizes[best].astype(int) + len(self.locations.fixed) + len(self.scales.fixed)
         return {"terms": terms, **self._described(best), **heterogeneity}
 

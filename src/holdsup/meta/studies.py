@@ -70,7 +70,7 @@ class Studies:
         return group(self.summaries, "t"), group(self.summaries, "c")
 
     def notes(self) -> list[str]:
-        return [str(self.rows.usage), *self.remarks]
+        return [*self.rows.notes(), *self.remarks]
 
     def subset(self, chosen: Flags) -> "Studies":
         summaries = self.summaries and {role: values[chosen] for role, values in self.summaries.items()}

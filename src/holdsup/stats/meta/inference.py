@@ -56,10 +56,9 @@ class Reference(NamedTuple):
         margin = self.critical(level) * np.sqrt(means.se**2 + spread)
         return means.estimate - margin, means.estimate + margin
 
-    def joint(self, estimate: Floats, covariance: Floats) -> Test:
-        """The test that all these coefficients are 0."""
-        count = len(estimate)
-        statistic = float(estimate @ np.linalg.solve(covariance, estimate)) / self.factor if self.factor else math.nan
+    def joint(self, wald_statistic: float, count: int) -> Test:
+        """The test that so many coefficients are all 0."""
+        statistic = wald_statistic / self.factor if self.factor else math.nan
         if math.isinf(self.df):
             return chi_square(statistic, count)
         return Test(statistic / count, count, float(fdtrc(count, self.df, statistic / count)), self.df)

@@ -87,7 +87,8 @@ def _ends(curve: Callable[[float], float], peak: float, stride: float, level: fl
     cut = peak - float(chdtri(1, 1 - level)) / 2
 
     def height(distance: float, side: int) -> float:
-        return min(max(curve(side * distance) - cut, -10.0), 10.0)
+        # Rounded, so that the search for the end stops at the precision of the fits.
+        return round(min(max(curve(side * distance) - cut, -10.0), 10.0), 8)
 
     def end(side: int) -> float:
         near, at_near = 0.0, height(0.0, side)

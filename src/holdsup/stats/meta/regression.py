@@ -163,8 +163,8 @@ class Fit:
 
     def moderator_test(self, test: str) -> Test:
         """The joint test of all slopes."""
-        root = self.root_covariance[1:]
-        return self.reference(test).joint(self.solution.coefficients[1:], root @ root.T)
+        explained = self.solution.r[1:, 1:] @ self.solution.coefficients[1:]
+        return self.reference(test).joint(float(explained @ explained), len(explained))
 
     @property
     def q_test(self) -> Test:
@@ -205,10 +205,11 @@ class Fit:
         assert self.scale is not None
         back = self.scale.design.to_original
         estimate, variance = back @ self.scale.coefficients, np.full(len(back), np.nan)
+        bends, directions = np.linalg.eigh(self.scale.curvature)
         if self.boundary and self.model.additive:
             estimate = variance
-        elif not self.boundary and np.linalg.eigvalsh(self.scale.curvature)[0] > 0:
-            variance = (back * np.linalg.solve(self.scale.curvature, back.T).T).sum(axis=1)
+        elif not self.boundary and bends[0] > 1e-12 * bends[-1]:
+            variance = ((back @ directions) ** 2 / bends).sum(axis=1)
         return reference(test, 1.0, len(self.y) - len(back)).estimates(estimate, variance, level)
 
     def heterogeneity_at(self, covariates: Floats) -> Floats:

@@ -81,7 +81,8 @@ class ThreeLevelFit:
     def moderator_test(self, test: str) -> Test:
         """The joint test of all slopes."""
         coefficients, covariance, _ = _regress(self.cross_products)
-        return self.reference(test).joint(coefficients[1:], covariance[1:, 1:])
+        slopes = coefficients[1:]
+        return self.reference(test).joint(float(slopes @ np.linalg.solve(covariance[1:, 1:], slopes)), len(slopes))
 
     @property
     def criteria(self) -> dict[str, float]:
