@@ -91,10 +91,7 @@ class Output:
 
         for path in self.output or ():
             format_of(path)
-            if not path.expanduser().parent.is_dir():
-                raise InputError(f"Cannot write {path}: its folder does not exist.")
-            if path.exists() and any(Path(str(read)).exists() and path.samefile(str(read)) for read in inputs):
-                raise InputError(f"{path} is the input, and would be overwritten. Choose another name for --output.")
+            check_destination(path, inputs)
         with progress_bar():
             result = compute()
         # Files come first, so that a closed pipe cannot lose them; the printing happens even if one fails.
@@ -106,6 +103,14 @@ class Output:
             sys.stdout.write(result.render("txt" if self.format == "text" else self.format).decode())
         for note in result.notes() if self.format != "text" else ():
             print(note, file=sys.stderr)
+
+
+def check_destination(path: Path, inputs: Sequence[object]) -> None:
+    """Refuse before the work is done, not after."""
+    if not path.expanduser().parent.is_dir():
+        raise InputError(f"Cannot write {path}: its folder does not exist.")
+    if path.exists() and any(Path(str(read)).exists() and path.samefile(str(read)) for read in inputs):
+        raise InputError(f"{path} is the input, and would be overwritten. Choose another name.")
 
 
 @contextmanager

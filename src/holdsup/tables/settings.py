@@ -32,8 +32,10 @@ def read_settings(source: FileSource) -> tuple[str, dict[str, Any]]:
             f"{file.name} is not valid TOML: {error}. Text needs straight quotes, and numbers a decimal point."
         ) from None
     version = keys.pop("format", None)
-    if version is None:
-        raise InputError(f"{file.name} does not say its format. Put `format = {FORMAT}` on its first line.")
+    if not isinstance(version, int) or version < 1:
+        raise InputError(
+            f"{file.name} does not give its format as a number. Put `format = {FORMAT}` on its first line."
+        )
     if version != FORMAT:
         raise InputError(f"{file.name} has format {version!r}, but this version reads format {FORMAT}. Update holdsup.")
     return file.name, keys
@@ -41,9 +43,9 @@ def read_settings(source: FileSource) -> tuple[str, dict[str, Any]]:
 
 def to_toml(keys: Mapping[str, Any]) -> str:
     """The text of a settings file that holds these keys."""
-    import tomli_w
+    import tomlkit
 
-    return tomli_w.dumps({"format": FORMAT, **keys})
+    return tomlkit.dumps({"format": FORMAT, **keys})
 
 
 def validated(model: type[Model], keys: Mapping[str, Any], source: str | None = None) -> Model:

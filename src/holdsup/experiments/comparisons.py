@@ -1,0 +1,162 @@
+"""From the comparisons that a user names to contrasts of the groups."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from holdsup.errors import InputError, choice, listing, suggestion
+from holdsup.stats.experiments.contrasts import Family
+
+if TYPE_CHECKING:
+    from holdsup.experiments.design_file import Comparison
+
+FAMILIES = ("all", "control", "main-effects", "interactions", "simple-effects")
+MAX_GROUPS = 300
+MAX_COMPARISONS = 50_000
+MAX_TERMS = 1_000_000
+LEVEL_SEPARATOR = " / "
+
+Contrast = tuple[str, dict[int, float]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The groups in the user's order. With factors they are the combinations of levels, the last changing fastest."""
+
+    names: Sequence[str]
+    factors: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def _cells(self) -> Any:
+        return np.arange(len(self.names)).reshape([len(levels) for levels in self.factors.values()])
+
+    def index(self, name: str, option: str) -> int:
+        if name not in self._positions:
+            raise InputError(f"{option}: there is no group {name!r}. {suggestion(name, self.names)}", option)
+        return self._positions[name]
+
+    def levels(self, factor: str) -> Sequence[str]:
+        if factor not in self.factors:
+            advice = suggestion(factor, self.factors) if self.factors else "Give the factors and their levels first."
+            raise InputError(f"comparisons: there is no factor {factor!r}. {advice}", "comparisons")
+        return self.factors[factor]
+
+    def level(self, factor: str, level: str) -> int:
+        levels = self.levels(factor)
+        if level not in levels:
+            raise InputError(
+                f"comparisons: {factor} has no level {level!r}. {suggestion(level, levels)}", "comparisons"
+            )
+        return levels.index(level)
+
+    def groups_at(self, levels: Mapping[str, str]) -> list[int]:
+        chosen = {factor: self.level(factor, level) for factor, level in levels.items()}
+        return list(np.ravel(self._cells[tuple(chosen.get(factor, slice(None)) for factor in self.factors)]).tolist())
+
+    def family(self, wanted: Sequence[Any], control: int | None) -> tuple[Family, list[str]]:
+        """The contrasts with their names. One that is asked for twice counts once."""
+        found: dict[frozenset[tuple[int, float]], Contrast] = {}
+        terms = 0
+        for item in wanted:
+            for name, weights in self._expand(item, control):
+                leading = weights[min(weights)]
+                found.setdefault(frozenset((group, w / leading) for group, w in weights.items()), (name, weights))
+                terms = max(terms, len(weights))
+                if len(found) > MAX_COMPARISONS or len(found) * terms > MAX_TERMS:
+                    raise InputError(
+                        f"comparisons: these are past the limit of {MAX_COMPARISONS:,} comparisons or {MAX_TERMS:,} "
+                        "terms in all. Choose fewer.",
+                        "comparisons",
+                    )
+        return Family.of([weights for _, weights in found.values()]), [name for name, _ in found.values()]
+
+    def _pair(self, a: int, b: int) -> Contrast:
+        if a == b:
+            raise InputError(f"comparisons: {self.names[a]!r} is paired with itself. Name two groups.", "comparisons")
+        return f"{self.names[b]} − {self.names[a]}", {a: -1.0, b: 1.0}
+
+    def _expand(self, item: Any, control: int | None) -> Iterator[Contrast]:
+        if isinstance(item, str):
+            return self._named_family(choice("comparisons", item, FAMILIES), control)
+        if isinstance(item, Sequence):
+            if len(item) != 2:
+                raise InputError(f"comparisons: a pair names two groups, not {listing(item)}.", "comparisons")
+            return iter([self._pair(*(self.index(str(name), "comparisons") for name in item))])
+        return self._described(item)
+
+    def _named_family(self, word: str, control: int | None) -> Iterator[Contrast]:
+        groups = range(len(self.names))
+        if word == "all":
+            # Wherever the control takes part, the effect is the other group minus the control.
+            return (self._pair(b, a) if b == control else self._pair(a, b) for a, b in combinations(groups, 2))
+        if word == "control":
+            if control is None:
+                raise InputError(f"Name the control with --control. The groups are {listing(self.names)}.", "control")
+            return (self._pair(control, other) for other in groups if other != control)
+        if len(self.factors) < 1 + (word == "interactions"):
+            raise InputError(f"comparisons: {word} need factors. Give them with their levels.", "comparisons")
+        each: dict[str, Callable[[], Iterator[Iterator[Contrast]]]] = {
+            "main-effects": lambda: (self._effects([factor], {}) for factor in self.factors),
+            "interactions": lambda: (self._effects(two, {}) for two in combinations(self.factors, 2)),
+            "simple-effects": lambda: (self._simple_effects(factor, None) for factor in self.factors),
+        }
+        return (contrast for contrasts in each[word]() for contrast in contrasts)
+
+    def _described(self, item: "Comparison") -> Iterator[Contrast]:
+        if sum(kind is not None for kind in (item.main, item.interaction, item.simple, item.weights)) != 1:
+            raise InputError("comparisons: give each one of main, interaction, simple and weights.", "comparisons")
+        if item.weights is not None:
+            return iter([self._custom(item.weights, item.name)])
+        if item.simple is not None and item.within is None:
+            return self._simple_effects(item.simple, item.against)
+        return self._effects(item.interaction or [item.main or item.simple or ""], item.within or {}, item.against)
+
+    def _custom(self, by_name: Mapping[str, float], name: str | None) -> Contrast:
+        weights = {self.index(group, "comparisons"): weight for group, weight in by_name.items() if weight}
+        total, size = sum(weights.values()), sum(map(abs, weights.values()))
+        if len(weights) < 2 or abs(total) > 0.011 * size:
+            raise InputError(
+                f"comparisons: a contrast's weights must add up to 0 over two or more groups, but those of "
+                f"{listing(by_name)} add up to {total:g}.",
+                "comparisons",
+            )
+        # Thirds are typed as 0.33, and what that leaves over would count as an effect.
+        balance = sum(w for w in weights.values() if w > 0) / -sum(w for w in weights.values() if w < 0)
+        if -min(weights.values()) > max(weights.values()):
+            weights = {group: w / balance if w > 0 else w for group, w in weights.items()}
+        else:
+            weights = {group: w * balance if w < 0 else w for group, w in weights.items()}
+        return name or " ".join(f"{weight:+g}·{group}" for group, weight in by_name.items()), weights
+
+    def _simple_effects(self, factor: str, against: str | None) -> Iterator[Contrast]:
+        others = [other for other in self.factors if other != factor]
+        for levels in product(*map(self.levels, others)):
+            yield from self._effects([factor], dict(zip(others, levels, strict=True)), against)
+
+    def _effects(
+        self, factors: Sequence[str], within: Mapping[str, str], against: str | None = None
+    ) -> Iterator[Contrast]:
+        """Differences between two levels of a factor, or differences of those, averaged over the free factors."""
+        if len({*factors, *within}) < len(factors) + len(within):
+            raise InputError(f"comparisons: {listing([*factors, *within])} names a factor twice.", "comparisons")
+        pairs = [list(combinations(self.levels(factor), 2)) for factor in factors]
+        if against is not None:
+            self.level(factors[0], against)
+            pairs[0] = [(against, level) for level in self.levels(factors[0]) if level != against]
+        for chosen in product(*pairs):
+            weights: dict[int, float] = {}
+            for sides in product((0, 1), repeat=len(factors)):
+                levels = {factor: pair[side] for factor, pair, side in zip(factors, chosen, sides, strict=True)}
+                groups = self.groups_at({**within, **levels})
+                weights |= dict.fromkeys(groups, math.prod(2 * side - 1 for side in sides) / len(groups))
+            name = " × ".join(f"{factor} ({b} − {a})" for factor, (a, b) in zip(factors, chosen, strict=True))
+            yield name + (f" within {LEVEL_SEPARATOR.join(within.values())}" if within else ""), weights

@@ -1,0 +1,196 @@
+"""The result of confirming a selected effect in a second stage."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from holdsup.experiments.labels import LABELS
+from holdsup.experiments.observed import look_alikes, sample_of
+from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
+from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, short
+from holdsup.report.wording import interval, number, percent
+from holdsup.stats.experiments.contrasts import TTest, critical_t
+from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Posterior, mixture_posterior, t_density
+from holdsup.stats.experiments.samples import Sample
+from holdsup.stats.experiments.two_stage import Evidence, evidence
+from holdsup.tables import Usage
+from holdsup.tables.groups import Measured
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_OTHER_MINUS_CONTROL = np.array([[-1.0], [1.0]])
+_REMARKS = {
+    "standard": "stage 1 alone; inflated by selection",
+    "pool": "both stages; still inflated",
+    "replace": "stage 2 alone; unbiased but noisy",
+    "bayes": "recommended",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Confirmation(Result):
+    """The four designs' estimates of one effect. `repeated` holds the control first."""
+
+    screened: dict[str, Measured]
+    repeated: dict[str, Measured]
+    usages: Sequence[Usage]
+    weight: float
+    welch: bool
+    alpha: float
+
+    @property
+    def title(self) -> str:
+        return f"{self._effect} after two stages"
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        """Mean, SD, limits, chance of a positive effect, and the weight of stage 1 afterwards."""
+        return self.posterior_at(self.weight)
+
+    def posterior_at(self, weight: ArrayLike) -> Posterior:
+        """The posterior under other prior weights."""
+        with np.errstate(all="ignore"):
+            return mixture_posterior(*self._evidence, weight, alpha=self.alpha)
+
+    @property
+    def _effect(self) -> str:
+        return " − ".join(reversed(self.repeated))
+
+    @cached_property
+    def _samples(self) -> tuple[Sample, Sample]:
+        return sample_of(self.screened[name] for name in self.repeated), sample_of(self.repeated.values())
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        with np.errstate(all="ignore"):
+            return Evidence(*(part[0] for part in evidence(*self._samples, _OTHER_MINUS_CONTROL)))
+
+    def columns(self) -> Columns:
+        first, second = self._samples
+        after, absent = self.posterior, [math.nan] * 3
+        with np.errstate(all="ignore"):
+            each = [s.test(_OTHER_MINUS_CONTROL, welch=self.welch) for s in (first, first.joined(second), second)]
+        estimate, se, df = np.hstack(each)
+        tests = TTest(estimate, np.where(se > 0, se, np.nan), df)
+        margin = critical_t(self.alpha, df) * tests.se
+        return {
+            "design": list(LABELS),
+            "estimate": np.append(estimate, after.mean),
+            "lower": np.append(estimate - margin, after.lower),
+            "upper": np.append(estimate + margin, after.upper),
+            "se": np.append(tests.se, after.sd),
+            "p": np.append(tests.p, math.nan),
+            "p_positive": np.append(absent, after.p_positive),
+            "weight_before": np.append(absent, self.weight),
+            "weight_after": np.append(absent, after.weight),
+        }
+
+    def notes(self) -> list[str]:
+        return [*map(str, self.usages), *look_alikes(self.screened)]
+
+    def blocks(self) -> list[Block]:
+        table, level = self.columns(), f"{100 * (1 - self.alpha):g}% interval"
+        designs = [
+            [
+                LABELS[design],
+                _REMARKS[design],
+                number(estimate),
+                "not computable" if math.isnan(low) else interval(low, high),
+            ]
+            for design, estimate, low, high in zip(
+                *(table[c] for c in ("design", "estimate", "lower", "upper")), strict=True
+            )
+        ]
+        test = "Welch's" if self.welch else "pooled-variance"
+        method = (
+            f"Stage 1 screened {len(self.screened)} groups. The first three rows have {test} intervals; the last has "
+            "the posterior mean and the equal-tailed credible interval under the robust mixture prior."
+        )
+        closing: list[Block] = [Paragraph(note, "note") for note in [method, *self.notes()]]
+        closing.append(Plot("designs", "The four designs' estimates and intervals.", self._draw_designs, (7.0, 2.2)))
+        side_by_side = Tabular(["Design", "", "Estimate", level], designs, labels=2)
+        if math.isnan(self.posterior.mean):
+            return [Paragraph(self._obstacle(), "lead"), side_by_side, *closing]
+
+        weights = sorted({0.0, 0.25, 0.5, 0.75, 1.0, self.weight})
+        sensitivity = [
+            [f"{weight:g}", number(mean), interval(low, high), percent(positive, 1), number(after, 2)]
+            for weight, mean, _, low, high, positive, after, _ in zip(weights, *self.posterior_at(weights), strict=True)
+        ]
+        header = ["ω", "Estimate", level, "Chance above 0", "Weight after"]
+        return [
+            Paragraph(self._finding(level), "lead"),
+            Paragraph(self._on_weight()),
+            side_by_side,
+            Tabular(header, sensitivity, "Sensitivity to ω, the prior weight of stage 1."),
+            Plot(
+                "posterior",
+                "Stage 1's prior, stage 2's likelihood, and the posterior.",
+                self._draw_posterior,
+                (7.0, 3.6),
+            ),
+            *closing,
+        ]
+
+    def _finding(self, level: str) -> str:
+        after = self.posterior
+        side, chance = ("above", after.p_positive) if after.mean >= 0 else ("below", 1 - after.p_positive)
+        return (
+            f"After both stages, {self._effect} is {number(float(after.mean))} ({level} "
+            f"{interval(float(after.lower), float(after.upper))}). The chance that it has this sign, {side} 0, is "
+            f"{'over 99.9%' if chance > 0.999 else percent(float(chance), 1)}."
+        )
+
+    def _on_weight(self) -> str:
+        found, after = self._evidence, float(self.posterior.weight)
+        stages = f"Stage 1 found {number(float(found.d1))} and stage 2 found {number(float(found.d2))}."
+        if self.weight in (0, 1):
+            return f"{stages} A weight of {self.weight:g} for stage 1 cannot change, whatever stage 2 shows."
+        verdict = (
+            "bears stage 1 out, so its weight rises"
+            if after > self.weight
+            else "fits no effect better than stage 1's, whose weight falls"
+        )
+        return f"{stages} Stage 2 {verdict} from {self.weight:g} to {number(after, 2)}."
+
+    def _obstacle(self) -> str:
+        found = self._evidence
+        if not found.se1 > 0:
+            reason = "the two groups show no variation in stage 1"
+        elif found.df2 < 1:
+            reason = "stage 2 has fewer than four animals"
+        elif not found.scale2 > 0:
+            reason = "the two groups show no variation in stage 2"
+        else:
+            reason = "the stages are too far apart for this weight; use one below 1"
+        return f"The robust mixture estimate of {self._effect} is not computable: {reason}."
+
+    def _draw_posterior(self, ax: "Axes") -> None:
+        d1, se1, df1, d2, scale2, df2 = map(float, self._evidence)
+        after = self.posterior
+        components = ((0.0, se1), (d1, se1), (d2, scale2))
+        x = np.unique([np.linspace(centre - 4 * scale, centre + 4 * scale, 300) for centre, scale in components])
+        prior = self.weight * t_density(x, df1, d1, se1) + (1 - self.weight) * t_density(x, SCEPTICAL_DF, 0, se1)
+        likelihood = t_density(x, df2, d2, scale2)
+        posterior = prior * likelihood / after.evidence
+        ax.plot(x, prior, color=ORANGE, ls="--", label=f"Prior (ω = {self.weight:g})")
+        ax.plot(x, likelihood, color=BLACK, ls=":", label="Likelihood of stage 2")
+        ax.plot(x, posterior, color=BLUE, label="Posterior")
+        inside = (after.lower <= x) & (x <= after.upper)
+        ax.fill_between(x[inside], posterior[inside], color=BLUE, alpha=0.15, lw=0, label="Credible interval")
+        ax.axvline(0, color=GREY, lw=0.6)
+        ax.set(xlabel=short(self._effect, 70), ylabel="Density", ylim=(0, None))
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
+
+    def _draw_designs(self, ax: "Axes") -> None:
+        table, colours = self.columns(), [GREY, GREY, GREY, BLUE]
+        ax.hlines(list(LABELS.values()), table["lower"], table["upper"], colors=colours, lw=2)
+        ax.scatter(table["estimate"], list(LABELS.values()), c=colours, zorder=3)
+        ax.axvline(0, color=BLACK, ls="--", lw=0.9)
+        ax.set(xlabel=short(self._effect, 70), ylim=(3.5, -0.5))

@@ -1,0 +1,218 @@
+"""A design with every name resolved and every default filled in: what the simulation runs."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from holdsup.errors import InputError, listing
+from holdsup.experiments.comparisons import LEVEL_SEPARATOR, MAX_GROUPS, Layout
+from holdsup.experiments.design_file import Design, Group
+from holdsup.experiments.stages import Stages, split_budget, with_reserve
+from holdsup.stats.experiments.adjustments import NAMES
+from holdsup.stats.experiments.contrasts import Family, Floats, Indices
+from holdsup.stats.experiments.population import Population
+
+MAX_CELLS = 400
+MAX_LOG_SD = 3.0
+MAX_DRAWN_ANIMALS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A state of the world. `effect` is the shift that was asked for or, for given locations, the largest contrast."""
+
+    name: str
+    effect: float
+    population: Population
+    shifted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    design: Design
+    names: list[str]
+    n: Indices
+    family: Family
+    comparisons: list[str]
+    stages: Stages
+    null: Scenario
+    effects: list[Scenario]
+
+    @property
+    def welch(self) -> bool:
+        return self.design.test != "pooled" and not self.null.population.is_blocked
+
+    @property
+    def adjustments(self) -> list[str]:
+        """Those asked for. The first is the one that the standard design's power uses."""
+        asked = list(NAMES) if "all" in self.design.adjust else self.design.adjust
+        first = next((name for name in self.design.adjust if name not in ("none", "all")), "holm")
+        return list(dict.fromkeys([first, *asked]))
+
+    @property
+    def reference_n(self) -> Floats:
+        fixed = self.design.light.reference_n
+        return self.n.astype(np.float64) if fixed is None else np.full(len(self.n), float(fixed))
+
+    def animals(self, design: str, dropout: float = 0.0) -> int:
+        """All that a design needs, at most, with reserves for this dropout."""
+        if design == "standard":
+            return sum(with_reserve(n, dropout) for n in self.n.tolist())
+        second = max(groups * with_reserve(n2, dropout) for groups, n2 in self.stages.n2.items())
+        return sum(with_reserve(n, dropout) for n in self.stages.n1.tolist()) + second
+
+    def resized(self, design: str, n1: int, n2: int, weight: float) -> "Experiment":
+        """Under this design with equal groups; n1 is n for the standard design."""
+        sizes = {"n": [n1], "n1": None, "n2": None} if design == "standard" else {"n": [], "n1": n1, "n2": n2}
+        settings = self.design.model_copy(update={"design": design, "weight": weight, **sizes})
+        population = self.null.population
+        n = _sizes(settings, [n1 if design == "standard" else None] * len(self.n), self.family, population)
+        return replace(
+            self, design=settings, n=n, stages=split_budget(n, self.family, population, settings.n1, settings.n2)
+        )
+
+
+def grid_of(design: Design) -> list[Design]:
+    """One design for each number of groups and each n."""
+    counts: list[Any] = [[count] for count in design.groups if isinstance(count, int)] or [design.groups]
+    sizes = [[n] for n in design.n] or [[]]
+    if len(counts) * len(sizes) > MAX_CELLS:
+        raise InputError(f"The grid has {len(counts) * len(sizes):,} cells, past the limit of {MAX_CELLS}.", "groups")
+    return [design.model_copy(update={"groups": groups, "n": n}) for n, groups in product(sizes, counts)]
+
+
+def resolve(design: Design) -> Experiment:
+    layout = _layout(design)
+    own = {layout.index(group.name, "groups"): group for group in design.groups if isinstance(group, Group)}
+
+    def each(key: str, default: float | None) -> list[float | None]:
+        values = (getattr(own.get(index), key, None) for index in range(len(layout.names)))
+        return [default if value is None else value for value in values]
+
+    control = 0 if design.control is None else layout.index(design.control, "control")
+    wanted = design.comparisons or ["all" if design.control is None else "control"]
+    family, comparisons = layout.family(wanted, control)
+    given = _population(design, np.array(each("location", design.location)), np.array(each("sd", design.sd)))
+    n = _sizes(design, each("n", design.n[0] if design.n else None), family, given)
+    null = Scenario("null", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
+    effects = [
+        _shifted(null, effect, layout, _shares(design, layout, family, control))
+        for effect in dict.fromkeys(design.effect)
+        if effect
+    ]
+    if largest := np.abs(true_effects(family, given)).max():
+        effects.append(Scenario("locations", float(largest), given))
+    stages = split_budget(n, family, given, design.n1, design.n2)
+    if given.needs_animals and (animals := max(n.sum(), stages.animals)) > MAX_DRAWN_ANIMALS:
+        raise InputError(
+            f"{animals:,} animals are past the limit of {MAX_DRAWN_ANIMALS:,} that can be simulated one by one.", "n"
+        )
+    return Experiment(design, list(layout.names), n, family, comparisons, stages, null, effects)
+
+
+def true_effects(family: Family, population: Population) -> Floats:
+    """Each contrast's true value, exactly 0 where only rounding says otherwise."""
+    values = family.values(population.centres)
+    return np.where(
+        np.abs(values) > 1e-13 * np.abs(population.centres).max() * np.abs(family.weights).sum(0), values, 0
+    )
+
+
+def _layout(design: Design) -> Layout:
+    first = design.groups[0] if design.groups else None
+    count = math.prod(map(len, design.factors.values())) if design.factors else first
+    count = count if isinstance(count, int) else len(design.groups)
+    if not 2 <= count <= MAX_GROUPS:
+        advice = "Give their number or names, as in --groups 10." if count < 2 else "Split the experiment."
+        raise InputError(f"An experiment needs 2 to {MAX_GROUPS} groups, but this has {count:,}. {advice}", "groups")
+    listed = [
+        group.name if isinstance(group, Group) else group for group in design.groups if not isinstance(group, int)
+    ]
+    names = listed or [f"G{number}" for number in range(1, count + 1)]
+    if design.factors:
+        if first is not None and not isinstance(first, Group):
+            raise InputError("Give either groups or factors, since the factors' levels make the groups.", "groups")
+        names = [LEVEL_SEPARATOR.join(levels) for levels in product(*design.factors.values())]
+    if twice := [name for each in (names, listed) for name, times in Counter(each).items() if times > 1]:
+        raise InputError(f"The group {twice[0]!r} is named twice. Give each its own name.", "groups")
+    return Layout(names, design.factors)
+
+
+def _population(design: Design, location: Floats, scale: Floats) -> Population:
+    if design.distribution == "lognormal" and (scale.max() > MAX_LOG_SD or np.abs(location).max() > 50):
+        raise InputError(
+            f"For lognormal outcomes, sd and location are those of the natural log, at most {MAX_LOG_SD:g} and 50. "
+            "A coefficient of variation of 30% is an sd of about 0.3.",
+            "sd",
+        )
+    if scale.min() < max(1e-30, 1e-10 * np.abs(location).max()):
+        raise InputError(f"An sd of {scale.min():g} is lost in rounding at these locations. Change the units.", "sd")
+    plain, clusters = Population(design.distribution, location, scale), design.clusters
+    if clusters is None or clusters.size == 1:
+        return plain
+    if design.distribution == "cauchy":
+        raise InputError("Cauchy outcomes have no intraclass correlation. Leave out the clusters.", "clusters")
+    if clusters.treatment == "whole":
+        return replace(plain, per_cluster=clusters.size, icc=clusters.icc)
+    if clusters.size % len(location):
+        raise InputError(
+            f"With treatment within clusters, each cluster holds all {len(location)} groups equally, so its size must "
+            f"be a multiple of {len(location)}, not {clusters.size}. Give the number of animals used from each.",
+            "clusters",
+        )
+    if design.test == "welch":
+        raise InputError("An analysis that blocks on clusters pools the variance. Leave out --test welch.", "test")
+    return replace(plain, per_cluster=clusters.size // len(location), icc=clusters.icc, is_blocked=True)
+
+
+def _sizes(design: Design, sizes: list[float | None], family: Family, population: Population) -> Indices:
+    step = population.per_cluster
+    if None in sizes:
+        if design.n1 is None or design.n2 is None:
+            raise InputError("Give the number of animals in each group, as in --n 9.", "n")
+        # The standard design gets the budget of the two stages.
+        equal = max((design.n1 + design.n2 * family.widths.max() // len(sizes)) // step, 2) * step
+        sizes = [size or equal for size in sizes]
+    n = np.array(sizes, dtype=np.intp)
+    for option, size in [*(("n", size) for size in n.tolist()), ("n1", design.n1), ("n2", design.n2)]:
+        if size is not None and (size % step or (option == "n" and size < 2 * step)):
+            raise InputError(
+                f"{option} is {size}, but a group needs two or more whole clusters, each with {step} of its animals. "
+                f"Use a multiple of {step}, such as {max(-(-size // step), 2) * step}.",
+                option,
+            )
+    if population.is_blocked and np.ptp(n):
+        raise InputError("With treatment within clusters, all groups must have the same n.", "n")
+    return n
+
+
+def _shares(design: Design, layout: Layout, family: Family, control: int) -> Floats:
+    """The part of an effect that each group receives. By default the last comparison then equals the effect."""
+    shares = np.zeros(len(layout.names))
+    for name in design.effect_in:
+        factor, _, level = name.partition("=")
+        is_level = name not in layout.names and factor in layout.factors
+        shares[layout.groups_at({factor: level}) if is_level else layout.index(name, "effect_in")] = 1
+    if not design.effect_in:
+        members, weights = family.members[:, -1], family.weights[:, -1]
+        side = weights > 0 if ((weights > 0) & (members != control)).any() else weights < 0
+        side &= members != control
+        shares[members[side]] = 1 / abs(weights[side].sum())
+    if shares[control] and (design.control is not None or not layout.factors):
+        raise InputError(f"The effect cannot be in the control, {layout.names[control]!r}.", "effect_in")
+    if np.abs(family.values(shares)).max() < 1e-12:
+        raise InputError(f"No comparison would show an effect in {listing(design.effect_in)}.", "effect_in")
+    return shares
+
+
+def _shifted(null: Scenario, effect: float, layout: Layout, shares: Floats) -> Scenario:
+    centres = null.population.centres + effect * shares
+    if null.population.distribution == "lognormal" and centres.min() <= 0:
+        mean = null.population.centres[0]
+        raise InputError(f"A lognormal mean of {mean:.3g} cannot fall by {-effect:g}. Check the effect.", "effect")
+    shifted = tuple(layout.names[index] for index in np.flatnonzero(shares).tolist())
+    return Scenario("effect", effect, null.population.centred_on(centres), shifted)

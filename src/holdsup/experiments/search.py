@@ -1,0 +1,178 @@
+"""What is the fewest animals that will do?"""
+
+import math
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any
+
+from holdsup.engine import Runner
+from holdsup.errors import InputError, between
+from holdsup.experiments.classical_sizes import DEFAULT_POWER, ClassicalSizes
+from holdsup.experiments.design_file import MAX_N, Design, Group, read_designs
+from holdsup.experiments.evaluation import Evaluation, evaluate
+from holdsup.experiments.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
+from holdsup.experiments.frontier import Candidate, Frontier, Goal
+from holdsup.experiments.labels import DESIGNS
+from holdsup.experiments.search_result import Search
+from holdsup.files import FileSource
+
+WEIGHTS = (0.25, 0.5, 0.75)
+DEFAULT_MAX_ANIMALS = 20_000
+_CHANGES = (0.8, 1.25)
+
+
+def search(
+    file: FileSource | None = None,
+    *,
+    groups: Any = None,
+    effect: float | None = None,
+    sd: float | None = None,
+    power: float | None = None,
+    width: float | None = None,
+    vary_weight: bool = False,
+    max_animals: int = DEFAULT_MAX_ANIMALS,
+    part: int | None = None,
+    reps: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    scheduler: str | Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    **keys: Any,
+) -> Search:
+    """Find the fewest animals that give a green light and the wanted power or interval length.
+
+    Parameters
+    ----------
+    file, groups, effect, sd, reps, seed, workers, scheduler, checkpoint, **keys
+        As in `plan`. Group and stage sizes are what is searched for, so given ones are ignored. `design` keeps the
+        search to that design.
+    power : float
+        The wanted power; 0.8 unless only `width` is given.
+    width : float, optional
+        The wanted mean length of the winner's interval.
+    vary_weight : bool
+        Also try ω = 0.25, 0.5 and 0.75 for the Bayesian design.
+    max_animals : int
+        Give up beyond this many.
+    part : int, optional
+        Which sub-experiment of an application file, counted from 1.
+
+    Examples
+    --------
+    >>> search(groups=2, effect=1.4).best.sizes[:2]
+    ('standard', 10)
+    """
+    options = {"groups": groups, "effect": effect, "sd": sd, "power": power, "width": width, "reps": reps, "seed": seed}
+    design = _one_design(file, options | keys, part)
+    between("max_animals", max_animals, 4, min(MAX_N, MAX_DRAWN_ANIMALS // 2), ends=True)
+    goal = Goal(design.power or (None if design.width else DEFAULT_POWER), design.width, design.alpha)
+    experiment = resolve(design)
+    if len(experiment.effects) > 1 or (goal.power and not experiment.effects and not design.effect):
+        raise InputError(
+            "Give one effect to plan for, as in --effect 1.4, or an interval length with --width.", "effect"
+        )
+    if design.distribution == "cauchy":
+        return Search(experiment, goal, obstacle="the mean of Cauchy outcomes gets no more precise with more animals")
+    reference_n = _reference_n(experiment, goal)
+    if not 2 * reference_n <= max_animals:
+        too_many = f"even one comparison would need over {max_animals:,} animals"
+        return Search(
+            experiment, goal, obstacle=too_many if experiment.effects or not goal.power else "the effect is 0"
+        )
+    experiment = resolve(design.changed(light=design.light.model_dump() | {"reference_n": int(reference_n)}))
+
+    settings = design.keys() | {"search": [vary_weight, max_animals]}
+    with Runner(
+        seed=design.seed, workers=workers, scheduler=scheduler, checkpoint=checkpoint, settings=settings
+    ) as runner:
+        frontier = Frontier(experiment, goal, runner, max_animals)
+        designs = DESIGNS if design.design is None else (design.design,)
+        baseline = _explore(frontier, designs, WEIGHTS if vary_weight else (design.weight,))
+        best = frontier.confirmed(designs)
+        sensitivity = {} if best is None else _sensitivity(best, runner)
+    tried = [candidate for candidate in frontier.tried.values() if candidate.sizes.design in designs]
+    obstacle = None if best else f"no design with up to {max_animals:,} animals is green and reaches it"
+    return Search(experiment, goal, tried, best, baseline, sensitivity, obstacle)
+
+
+def _one_design(file: FileSource | None, options: dict[str, Any], part: int | None) -> Design:
+    designs, _ = read_designs(file, options)
+    if part is None and len(designs) > 1:
+        raise InputError(
+            f"The file has {len(designs)} sub-experiments. Choose one with --part, as in --part 1.", "part"
+        )
+    design = designs[int(between("part", 1 if part is None else part, 1, len(designs), ends=True)) - 1]
+    if not WEIGHTS[0] <= design.weight <= WEIGHTS[-1]:
+        raise InputError("search keeps the weight within 0.25 to 0.75, since shrinking to 0 is always green.", "weight")
+    groups = [group.model_copy(update={"n": None}) if isinstance(group, Group) else group for group in design.groups]
+    # Any size will do to resolve the design, as long as it fills whole clusters.
+    placeholder = 2 * (design.clusters.size if design.clusters else 1)
+    design = design.model_copy(update={"groups": groups, "n": [placeholder], "n1": None, "n2": None})
+    if len(grid_of(design)) > 1:
+        raise InputError("search takes one number of groups, not a grid.", "groups")
+    return design
+
+
+def _reference_n(experiment: Experiment, goal: Goal) -> float:
+    """The classical size of one planned comparison, so that adding animals cannot move the light's yardstick."""
+    alone = replace(experiment, design=experiment.design.model_copy(update={"test": None}))
+    sizes = ClassicalSizes.of(alone, (*experiment.effects, experiment.null)[0])
+    figures = sizes.figures(goal.power, goal.width, adjusted=False)
+    needed = [figures["n_for_power"]] * bool(goal.power) + [figures["n_for_width"]] * bool(goal.width)
+    return math.nan if any(map(math.isnan, needed)) else max(needed)
+
+
+def _explore(frontier: Frontier, designs: tuple[str, ...], weights: tuple[float, ...]) -> Candidate | None:
+    """Try each design's sizes, and give the smallest standard design that reaches the goal, whatever its light."""
+    experiment = frontier.experiment
+    groups, reference_n = len(experiment.n), int(experiment.reference_n[0])
+    baseline = frontier.smallest_standard(lambda candidate: candidate.reaches_goal)
+    if "standard" in designs:
+        frontier.smallest_standard(lambda candidate: candidate.will_do)
+    n = frontier.most_animals // groups if baseline is None else baseline.sizes.n1
+    budget = min(2 * groups * n + 4 * int(experiment.family.widths.max()) * reference_n, frontier.most_animals)
+    for design in designs:
+        for weight in weights if design == "bayes" else [experiment.design.weight] * (design != "standard"):
+            frontier.scan(design, weight, n + n // 4, budget)
+    return baseline
+
+
+def _sensitivity(best: Candidate, runner: Runner) -> dict[str, Evaluation]:
+    changed = {label: resolve(design) for label, design in _changed_designs(best) if _is_valid(design)}
+    return {
+        label: evaluate([each], runner, (each.design.design or "",), decide=False)[0]
+        for label, each in changed.items()
+        if each.design.design not in each.stages.impossible
+    }
+
+
+def _is_valid(design: Design) -> bool:
+    """A lognormal mean, for one, cannot fall by any amount."""
+    try:
+        resolve(design)
+    except InputError:
+        return False
+    return True
+
+
+def _changed_designs(best: Candidate) -> Iterator[tuple[str, Design]]:
+    design = best.evaluation.experiment.design
+    design = design.model_copy(update={"reps": design.reps // 4})
+
+    def scaled(factor: float, key: str, origin: float = 0.0) -> dict[str, Any]:
+        def moved(owner: Design | Group) -> dict[str, Any]:
+            value = getattr(owner, key)
+            return {key: None if value is None else origin + factor * (value - origin)}
+
+        groups = [g.model_copy(update=moved(g)) if isinstance(g, Group) else g for g in design.groups]
+        return {"groups": groups, **moved(design)}
+
+    for factor in _CHANGES:
+        yield f"SD × {factor:g}", design.model_copy(update=scaled(factor, "sd"))
+    for factor in _CHANGES if best.evaluation.effects else ():
+        effects = {"effect": [factor * effect for effect in design.effect]}
+        yield f"Effect × {factor:g}", design.model_copy(update=effects | scaled(factor, "location", design.location))
+    for weight in WEIGHTS if best.sizes.n2 else ():
+        yield f"Bayesian mixture, ω = {weight:g}", design.model_copy(update={"design": "bayes", "weight": weight})

@@ -1,0 +1,218 @@
+"""The result of searching for the fewest animals."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from holdsup.errors import InputError
+from holdsup.experiments import describe
+from holdsup.experiments.evaluation import Evaluation
+from holdsup.experiments.experiment import Experiment
+from holdsup.experiments.frontier import Candidate, Goal
+from holdsup.experiments.justification import facts, how_to_repeat, justification
+from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
+from holdsup.report.blocks import LIGHT_COLOURS
+from holdsup.report.plots import BLACK, GREY, MARKERS
+from holdsup.report.text import to_text
+from holdsup.report.wording import counted, joined, number, percent
+from holdsup.tables.settings import to_toml
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_FIGURES = ("power", "ci_length", "coverage", "bias")
+_COLUMNS = (
+    "design", "n1", "n2", "weight", "animals", "animals_with_reserve", "light", "relative_mse", "null_rate",
+    *_FIGURES, "power_mcse", "confirmed", "reference_n", "reps", "seed",
+)  # fmt: skip
+_FILL = {"green": "full", "yellow": "bottom", "red": "none"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Search(Result):
+    """`baseline` is the smallest standard design that reaches the goal, whatever its light."""
+
+    experiment: Experiment
+    goal: Goal
+    tried: Sequence[Candidate] = ()
+    best: Candidate | None = None
+    baseline: Candidate | None = None
+    sensitivity: Mapping[str, Evaluation] = field(default_factory=dict)
+    obstacle: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.experiment.design.title or f"The fewest animals for {len(self.experiment.n)} groups"
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """Those that will do: the confirmed one, then the others from the cheapest."""
+        passing = [each for each in self.tried if each.will_do] if self.best else []
+        return sorted(passing, key=lambda each: (each is not self.best, each.animals))
+
+    def design_file(self) -> str:
+        """The text of a design file for the best design, for `plan`."""
+        if self.best is None:
+            raise InputError(f"There is no design to save: {self.obstacle}.")
+        return to_toml(self.best.evaluation.experiment.design.keys())
+
+    def columns(self) -> Columns:
+        rows = [self._row(candidate) for candidate in self.candidates]
+        return {name: [row[name] for row in rows] for name in _COLUMNS}
+
+    def notes(self) -> list[str]:
+        return [self._unreachable()] if self.best is None else []
+
+    def summary(self) -> str:
+        return to_text(self.finding())
+
+    def blocks(self) -> list[Block]:
+        if self.best is None:
+            return self.finding()
+        evaluation = self.best.evaluation
+        return [
+            *self.finding(),
+            Heading("Sample-size justification"),
+            facts(evaluation.experiment),
+            *justification(evaluation),
+            *how_to_repeat(evaluation.experiment.design.keys(), self.experiment.design.seed),
+        ]
+
+    def finding(self) -> list[Block]:
+        """The best design, its rivals, its sensitivity and the plot of all that were tried."""
+        caption = "Every design that was tried. Full markers are green, half-full ones yellow and open ones red."
+        plots = [Plot("animals", caption, self._draw, (7.0, 4.4))] if self.tried else []
+        if self.best is None:
+            return [Paragraph(self._unreachable(), "lead"), *plots]
+        best, design = self.best, self.best.sizes.design
+        cheapest = {each.sizes.design: each for each in reversed(self.candidates)}
+        rivals = [(self._label(each), each.evaluation) for each in sorted(cheapest.values(), key=self.candidates.index)]
+        if self.baseline is not None and not self.baseline.will_do:
+            rivals.append(("Standard, for comparison", self.baseline.evaluation))
+        changed = [("As planned", best.evaluation), *self.sensitivity.items()]
+        guards = (
+            f"Green is judged against one planned comparison with {self.experiment.design.light.reference_n} animals a "
+            f"group, the classical size. A design must also keep false effects at {self.goal.alpha:g} and cover the "
+            f"truth in {percent(self.goal.coverage)} of experiments, and clear each target by two Monte Carlo errors. "
+            f"{counted(len(self.tried), 'design')} were tried on common random numbers, and the best was confirmed on "
+            f"{best.outcome.reps:,} fresh repetitions. Seed {self.experiment.design.seed}."
+        )
+        return [
+            Paragraph(
+                f"The fewest animals that are green and reach {self._wanted()}: {best.animals:,}, with "
+                f"{IN_SENTENCE[design]}. {self._saving(best)}",
+                "lead",
+            ),
+            Paragraph(self._instructions(best)),
+            self._table(rivals, "The smallest of each design that will do."),
+            self._table(changed, "The chosen sizes, if the assumptions are off or the analysis differs."),
+            Paragraph(guards, "note"),
+            *plots,
+        ]
+
+    def _row(self, candidate: Candidate) -> dict[str, Any]:
+        evaluation, design = candidate.evaluation, candidate.sizes.design
+        settings = evaluation.experiment.design
+        return {
+            **candidate.sizes._asdict(),
+            "weight": candidate.sizes.weight if design == "bayes" else math.nan,
+            "animals": candidate.animals,
+            "animals_with_reserve": evaluation.experiment.animals(design, settings.dropout),
+            "light": evaluation.light(design).colour,
+            "relative_mse": evaluation.light(design).error.value,
+            "null_rate": evaluation.null_rate(design).value,
+            **{name: candidate.figure(name) for name in _FIGURES},
+            "power_mcse": candidate.outcome.figure(design, "power").mcse,
+            "confirmed": candidate is self.best,
+            "reference_n": settings.light.reference_n,
+            "reps": settings.reps,
+            "seed": settings.seed,
+        }
+
+    def _wanted(self) -> str:
+        power, width = self.goal.power, self.goal.width
+        return joined(
+            [f"{100 * (power or 0):g}% power"] * bool(power) + [f"intervals {width or 0:g} long"] * bool(width)
+        )
+
+    def _unreachable(self) -> str:
+        text = f"The target of {self._wanted()} cannot be reached: {self.obstacle}."
+        if self.tried and self.goal.power:
+            top = max(self.tried, key=lambda each: each.figure("power"))
+            light = top.evaluation.light(top.sizes.design).colour
+            text += f" The most power found was {percent(top.figure('power'))}, with {top.animals:,} animals ({light})."
+        return text
+
+    def _saving(self, best: Candidate) -> str:
+        if self.baseline is None:
+            return "No standard design within the limit reaches that."
+        standard, light = self.baseline.animals, self.baseline.evaluation.light("standard").colour
+        if best.sizes == self.baseline.sizes:
+            return "No two-stage design needs fewer."
+        gap = standard - best.animals
+        change = f"saves {counted(gap, 'animal')} ({percent(gap / standard)})" if gap >= 0 else f"costs {-gap:,} more"
+        return (
+            f"That {change} against the {standard:,} that the standard design needs for the same, with a {light} light."
+        )
+
+    def _instructions(self, best: Candidate) -> str:
+        experiment, design = best.evaluation.experiment, best.sizes.design
+        text = f"What to do: {describe.procedure(experiment, design)}."
+        if dropout := experiment.design.dropout:
+            text += f" With reserves for {percent(dropout)} dropout, that is {experiment.animals(design, dropout):,}."
+        if not self.goal.power and best.sizes.n2:
+            text += " Interval length says nothing about picking the right winner; for that, ask for power too."
+        return text
+
+    def _label(self, candidate: Candidate) -> str:
+        design, *_, weight = candidate.sizes
+        return LABELS[design] + f", ω = {weight:g}" * (design == "bayes")
+
+    def _table(self, rows: Sequence[tuple[str, Evaluation]], caption: str) -> Tabular:
+        def cells(evaluation: Evaluation) -> list[str]:
+            experiment, outcome = evaluation.experiment, (*evaluation.effects, evaluation.null)[0]
+            design = evaluation.designs[0]
+            power, length, coverage, _ = (outcome.figure(design, name).value for name in _FIGURES)
+            sizes, animals = describe.sizes(experiment, design), f"{experiment.animals(design):,}"
+            return [
+                sizes,
+                evaluation.light(design).colour,
+                animals,
+                percent(power, 1),
+                percent(coverage),
+                number(length),
+            ]
+
+        header = ["", "Groups × n", "Light", "Animals", "Power", "Coverage", "Length"]
+        return Tabular(header, [[label, *cells(evaluation)] for label, evaluation in rows], caption, labels=3)
+
+    def _draw(self, ax: "Axes") -> None:
+        measure, target = ("power", self.goal.power) if self.goal.power else ("ci_length", self.goal.width or 0.0)
+        landmarks = [each for each in (self.best, self.baseline) if each is not None]
+        widest = 1.6 * max((each.animals for each in landmarks), default=math.inf)
+        for design, marker in zip(DESIGNS, MARKERS, strict=False):
+            ax.plot([], [], marker, color=GREY, label=LABELS[design])
+            for colour, fill in _FILL.items():
+                shown = [
+                    (each.animals, each.figure(measure))
+                    for each in self.tried
+                    if each.sizes.design == design
+                    and each.evaluation.light(design).colour == colour
+                    and each.animals <= widest
+                ]
+                edge = LIGHT_COLOURS[colour] if colour == "red" else BLACK
+                look: dict[str, Any] = {
+                    "fillstyle": fill,
+                    "mfc": LIGHT_COLOURS[colour],
+                    "mec": edge,
+                    "mew": 1 if colour == "red" else 0.5,
+                }
+                ax.plot([x for x, _ in shown], [y for _, y in shown], marker, ms=5.5, **look)
+        ax.axhline(target, color=GREY, ls="--", lw=0.9, zorder=0)
+        if self.best is not None:
+            chosen = f"Chosen: {self.best.animals:,}"
+            ax.plot(self.best.animals, self.best.figure(measure), "o", ms=15, mfc="none", mec=BLACK, label=chosen)
+        ax.set(xlabel="Animals", ylabel="Power" if self.goal.power else "Interval length")
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, columnspacing=0.8, handletextpad=0.3)

@@ -1,0 +1,1 @@
+"""Contrasts of group means, their multiplicity, and the two-stage posterior."""
