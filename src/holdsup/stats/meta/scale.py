@@ -27,11 +27,13 @@ _MOST_STEPS = 300
 class _Work(NamedTuple):
     columns: Floats
     v: Floats
+    log_v: Floats
     z: Floats
     offset: Floats
     q: Floats
     r: Floats
     level: Floats  # ln τ² or ln φ of each row
+    extra: Floats  # its exponential
     total: Floats
     log_design: float
     additive: bool
@@ -84,9 +86,12 @@ def _fit_models(
 ) -> None:
     size, n = z.shape
     alpha, curvature = np.empty(size), np.empty((size, size))
+    log_v, level, extra, total = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    for i in range(n):
+        log_v[i] = math.log(v[i])
     for model in range(len(chosen)):
         subset, q, r, log_design = chosen_columns(columns, chosen[model])
-        work = _Work(subset, v, z, offset, q, r, np.empty(n), np.empty(n), log_design, additive, reml, floor)
+        work = _Work(subset, v, log_v, z, offset, q, r, level, extra, total, log_design, additive, reml, floor)
         logliks[model] = -math.inf
         for start in range(-1, len(starts)):
             for a in range(size):
@@ -110,7 +115,7 @@ def _evaluate(work: _Work, alpha: Floats) -> float:
         for i in range(len(v)):
             level[i] += slope * z[a, i]
     for i in range(len(v)):
-        extra = math.exp(min(max(level[i], -LARGEST_LOG), LARGEST_LOG))
+        work.extra[i] = extra = math.exp(min(max(level[i], -LARGEST_LOG), LARGEST_LOG))
         total[i] = v[i] + extra if work.additive else v[i] * extra
     squares, log_determinant = solve(work.columns, total, work.q, work.r)
     log_ratio = log_determinant - work.log_design
@@ -174,7 +179,7 @@ def _safe_length(work: _Work, step: Floats, change: Floats) -> float:
     length = 1.0
     for i in range(len(change)):
         if length * abs(change[i]) > 4:
-            headroom = max(0.0, math.log(work.v[i]) - work.level[i]) if work.additive else 0.0
+            headroom = max(0.0, work.log_v[i] - work.level[i]) if work.additive else 0.0
             length = min(length, (4 + headroom) / abs(change[i]))
     return length
 
@@ -187,9 +192,7 @@ def _derivatives(work: _Work, rows: Floats, moments: Floats, gradient: Floats, c
     h, share, pull, diagonal, product = size, size + 1, size + 2, size + 3, size + 4  # after one row per coefficient
     leverages(q if work.reml else q[:1], rows[h])
     for i in range(n):
-        rows[share, i] = 1 - work.v[i] / work.total[i] if work.additive else 1.0
-        if rows[share, i] < 1e-4:  # the difference above has lost its digits
-            rows[share, i] = math.exp(max(work.level[i], -LARGEST_LOG)) / work.total[i]
+        rows[share, i] = work.extra[i] / work.total[i] if work.additive else 1.0
         square = q[p, i] ** 2
         rows[pull, i] = rows[share, i] * (square - 1 + rows[h, i]) / 2
         rows[diagonal, i] = rows[share, i] ** 2 * (square - 0.5 + rows[h, i]) - rows[pull, i]

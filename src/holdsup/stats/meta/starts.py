@@ -23,30 +23,33 @@ def constant_starts(heterogeneity: Floats, v: Floats, size: int, likelihood: Lik
 
 def sloped_starts(y: Floats, v: Floats, z: Floats, likelihood: Likelihood) -> Floats:
     """Coefficients [starts, size] for an orthogonal scale design `z` whose first row is the intercept."""
-    size, n = z.shape
+    (size, n), covariates = z.shape, z[1:]
+    axes = np.vstack([np.eye(size - 1), -np.eye(size - 1)])
     if size == 1 or not (likelihood.additive or (likelihood.floor and n <= _FEW_ROWS)):
         return np.empty((0, size))
     if not likelihood.additive:
-        slopes = _SLOPES[0] * _directions(z[1:], 0)
-        return np.column_stack([-(slopes @ z[1:]).min(axis=1), slopes])
+        slopes = _SLOPES[0] * axes
+        return np.column_stack([-(slopes @ covariates).min(axis=1), slopes])
     flat = np.zeros((1, size))
     flat[0, 0] = np.log(np.median(v) / 4)
     if n > _MANY_ROWS:
         return flat
-    directions = _directions(z[1:], 16 if n <= _FEW_ROWS else 4)
-    heights = directions @ z[1:]
-    peaks = np.log(v + y.var())[heights.argmax(axis=1)]
-    intercepts = peaks[:, None] - heights.max(axis=1)[:, None] * _SLOPES
-    slopes = directions[:, None, :] * _SLOPES[:, None]
-    return np.vstack([flat, np.column_stack([intercepts.ravel(), slopes.reshape(-1, size - 1)])])
+    if size == 2:
+        slopes = np.kron(_SLOPES[:, None], axes)
+    elif n <= _FEW_ROWS:
+        slopes = np.kron(_SLOPES[:, None], np.vstack([axes, _outlying(y, v, covariates, 16)]))
+    else:
+        slopes = np.vstack([3 * axes, 8 * _outlying(y, v, covariates, 12)])
+    heights = slopes @ covariates
+    # The highest row starts with a τ² that would cover any residual.
+    intercepts = np.log(v + y.var())[heights.argmax(axis=1)] - heights.max(axis=1)
+    return np.vstack([flat, np.column_stack([intercepts, slopes])])
 
 
-def _directions(covariates: Floats, rows: int) -> Floats:
-    """Unit vectors both ways along each axis and, with several covariates, towards the outermost rows."""
-    axes = np.eye(len(covariates))
-    if len(covariates) == 1:
-        return np.vstack([axes, -axes])
-    points = np.unique(covariates.T.round(9), axis=0)
-    distances = np.linalg.norm(points, axis=1)
-    outermost = [row for row in np.argsort(-distances)[:rows] if distances[row] > 0]
-    return np.vstack([axes, -axes, points[outermost] / distances[outermost, None]])
+def _outlying(y: Floats, v: Floats, covariates: Floats, count: int) -> Floats:
+    """Unit vectors towards the rows that lie furthest out, in their covariates and their estimates together."""
+    distances = np.linalg.norm(covariates, axis=0)
+    order = np.argsort(-(distances**2) * np.abs(y - np.average(y, weights=1 / v)) / np.sqrt(v), kind="stable")
+    order = order[distances[order] > 0]
+    distinct = order[np.sort(np.unique(covariates.T[order].round(9), axis=0, return_index=True)[1])[:count]]
+    return covariates.T[distinct] / distances[distinct, None]
