@@ -13,9 +13,10 @@ HERE = Path(__file__).parent
 RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
 
 
-def timed(call, *, repeats=5, clock=time.perf_counter):
+def timed(call, *, repeats=5, warm=True, clock=time.perf_counter):
     """Median seconds of `call`, after one run that warms the caches. Pass `time.process_time` for CPU seconds."""
-    call()
+    if warm:
+        call()
     seconds = []
     for _ in range(repeats):
         start = clock()

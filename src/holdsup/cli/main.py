@@ -11,7 +11,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from holdsup import __version__
 from holdsup.errors import InputError
 
-_COMMANDS = {
+_SECTIONS = {
     "Plan and analyse an experiment": {
         "plan": "How wrong will my best effect be?",
         "search": "What is the fewest animals that will do?",
@@ -35,6 +35,7 @@ _COMMANDS = {
         "reproduce": "Do I get the paper's results?",
     },
 }
+COMMANDS = [name for section in _SECTIONS.values() for name in section]
 
 
 def build(chosen: Sequence[str] = ()) -> App:
@@ -47,7 +48,7 @@ def build(chosen: Sequence[str] = ()) -> App:
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
         result_action="return_value",
     )
-    for position, (title, commands) in enumerate(_COMMANDS.items()):
+    for position, (title, commands) in enumerate(_SECTIONS.items()):
         group = Group(title, sort_key=position)
         for order, (name, question) in enumerate(commands.items()):
             # Given by name, so that only the command that runs is imported.

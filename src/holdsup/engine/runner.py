@@ -1,5 +1,6 @@
 """Runs jobs in fixed chunks, each with its own random stream, and adds their tallies in a fixed order."""
 
+import math
 import os
 import time
 from collections import deque
@@ -91,17 +92,19 @@ class Runner:
             (works[index].job, self.seed, works[index].family, first, size)
             for index, first, size in islice(chunks(), done, None)
         )
-        saved_at = time.monotonic()
+        state, saved_at = (done, totals), -math.inf
         with closing(self.starmap(_run_chunk, calls)) as tallies:
-            for (index, _, size), tally in zip(islice(chunks(), done, None), tallies, strict=True):
-                totals[index] = add(totals[index], tally)
-                done += 1
-                if self._checkpoint and time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-                    self._checkpoint.save(self._step, done, totals)
-                    saved_at = time.monotonic()
-                watcher.advance(size)
-        if self._checkpoint:
-            self._checkpoint.save(self._step, done, totals)
+            try:
+                for (index, _, size), tally in zip(islice(chunks(), done, None), tallies, strict=True):
+                    # One assignment, so that Ctrl-C cannot come between the totals and their count.
+                    state = done, totals = done + 1, [*totals[:index], add(totals[index], tally), *totals[index + 1 :]]
+                    if self._checkpoint and time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
+                        self._checkpoint.save(self._step, *state)
+                        saved_at = time.monotonic()
+                    watcher.advance(size)
+            finally:
+                if self._checkpoint:
+                    self._checkpoint.save(self._step, *state)
         return totals
 
     def starmap(self, function: Callable[..., Outcome], calls: Iterable[tuple[Any, ...]]) -> Generator[Outcome]:

@@ -107,7 +107,7 @@ class Layout:
         each: dict[str, Callable[[], Iterator[Iterator[Contrast]]]] = {
             "main-effects": lambda: (self._effects([factor], {}) for factor in self.factors),
             "interactions": lambda: (self._effects(two, {}) for two in combinations(self.factors, 2)),
-            "simple-effects": lambda: (self._simple_effects(factor, None) for factor in self.factors),
+            "simple-effects": lambda: (self._simple_effects(factor, {}, None) for factor in self.factors),
         }
         return (contrast for contrasts in each[word]() for contrast in contrasts)
 
@@ -116,9 +116,9 @@ class Layout:
             raise InputError("comparisons: give each one of main, interaction, simple and weights.", "comparisons")
         if item.weights is not None:
             return iter([self._custom(item.weights, item.name)])
-        if item.simple is not None and item.within is None:
-            return self._simple_effects(item.simple, item.against)
-        return self._effects(item.interaction or [item.main or item.simple or ""], item.within or {}, item.against)
+        if item.simple is not None:
+            return self._simple_effects(item.simple, item.within or {}, item.against)
+        return self._effects(item.interaction or [item.main or ""], item.within or {}, item.against)
 
     def _custom(self, by_name: Mapping[str, float], name: str | None) -> Contrast:
         weights = {self.index(group, "comparisons"): weight for group, weight in by_name.items() if weight}
@@ -137,10 +137,10 @@ class Layout:
             weights = {group: w * balance if w < 0 else w for group, w in weights.items()}
         return name or " ".join(f"{weight:+g}·{group}" for group, weight in by_name.items()), weights
 
-    def _simple_effects(self, factor: str, against: str | None) -> Iterator[Contrast]:
-        others = [other for other in self.factors if other != factor]
+    def _simple_effects(self, factor: str, within: Mapping[str, str], against: str | None) -> Iterator[Contrast]:
+        others = [other for other in self.factors if other != factor and other not in within]
         for levels in product(*map(self.levels, others)):
-            yield from self._effects([factor], dict(zip(others, levels, strict=True)), against)
+            yield from self._effects([factor], {**dict(zip(others, levels, strict=True)), **within}, against)
 
     def _effects(
         self, factors: Sequence[str], within: Mapping[str, str], against: str | None = None

@@ -44,6 +44,11 @@ def effect(scenario: Scenario) -> str:
     return f"a true effect of {scenario.effect:g} in {where}"
 
 
+def yardstick(experiment: Experiment) -> str:
+    """What the light compares with."""
+    return f"one comparison chosen in advance, with {span(experiment.reference_n.astype(int))} animals a group"
+
+
 def level(experiment: Experiment) -> str:
     return f"{100 * (1 - experiment.design.alpha):g}%"
 
@@ -88,7 +93,9 @@ def assumptions(experiment: Experiment) -> list[str]:
     found = [
         f"The outcome is {outcome(experiment)}.",
         unit(experiment),
-        f"Of {counted(len(experiment.family), 'comparison')}, the winner has the smallest two-sided p by {test}.",
+        f"Of {len(experiment.family):,} comparisons, the winner has the smallest two-sided p by {test}."
+        if len(experiment.family) > 1
+        else f"The one comparison, {experiment.comparisons[0]}, is tested two-sided by {test}.",
     ]
     if design.dropout:
         found.append(f"{percent(design.dropout)} of animals drop out, for reasons unrelated to the outcome.")

@@ -36,20 +36,22 @@ class Outcome:
 
     def figure(self, design: str, name: str) -> Estimate:
         """A mean, a proportion or, for Cauchy outcomes, a median. NaN where it does not exist."""
+        found = self._read(design, name)
+        # The pooled design's critical value is simulated too, so its figures are also tallied either side of it.
+        swing = (self._read(design, f"{name}+").value - self._read(design, f"{name}-").value) / 2
+        return found if math.isnan(swing) else Estimate(found.value, math.hypot(found.mcse, swing))
+
+    def _read(self, design: str, name: str) -> Estimate:
         total = self.totals.get(f"{design}/{name}")
         if total is None:
             return UNDEFINED
-        if len(total) > 3:
-            value, mcse = tally.quantile(total, 0.5)
-            if name == "relative_error":
-                return Estimate(value**2, 2 * value * mcse)
-            unit = 1.0 if name == "exaggeration" else float(self.trial.yardsticks.mean())
-            return Estimate(value * unit, mcse * unit)
-        found = tally.mean(total)
-        if (design, name) == ("pool", "power"):
-            # The critical value is simulated too.
-            return Estimate(found.value, math.hypot(found.mcse, self.figure("pool", "power_at_stake").value / 2))
-        return found
+        if len(total) == 3:
+            return tally.mean(total)
+        value, mcse = tally.quantile(total, 0.5)
+        if name == "relative_error":
+            return Estimate(value**2, 2 * value * mcse)
+        unit = 1.0 if name.startswith("exaggeration") else float(self.trial.yardsticks.mean())
+        return Estimate(value * unit, mcse * unit)
 
     def failed(self, design: str) -> int:
         return int(self.totals[f"{design}/failed"][1])

@@ -98,13 +98,13 @@ def resolve(design: Design) -> Experiment:
     family, comparisons = layout.family(wanted, control)
     given = _population(design, np.array(each("location", design.location)), np.array(each("sd", design.sd)))
     n = _sizes(design, each("n", design.n[0] if design.n else None), family, given)
-    null = Scenario("null", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
+    null = Scenario("no effect", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
     effects = [
         _shifted(null, effect, layout, _shares(design, layout, family, control))
         for effect in dict.fromkeys(design.effect)
         if effect
     ]
-    if largest := np.abs(true_effects(family, given)).max():
+    if np.ptp(given.location) and (largest := np.abs(true_effects(family, given)).max()):
         effects.append(Scenario("locations", float(largest), given))
     stages = split_budget(n, family, given, design.n1, design.n2)
     if given.needs_animals and (animals := max(n.sum(), stages.animals)) > MAX_DRAWN_ANIMALS:

@@ -87,8 +87,8 @@ def _methods(evaluation: Evaluation, design: str) -> str:
         f"The sample size was assessed in advance by simulating the whole experiment {evaluation.null.reps:,} times, "
         f"with its {counted(len(experiment.family), 'comparison')} and an outcome that is "
         f"{describe.outcome(experiment)}.",
-        f"If no group differs, the reported effect has {light.error.value:.2f} times the squared error of one "
-        f"comparison chosen in advance, which rates {light.word} (green is up to {light.green_limit.value:.2f}).",
+        f"If no group differs, the reported effect has {light.error.value:.2f} times the squared error of "
+        f"{describe.yardstick(experiment)}. That rates {light.word} (green is up to {light.green_limit.value:.2f}).",
         f"An effect is declared by {describe.power_test(experiment, design, evaluation.pool_critical.value)}; this "
         f"declares a false one in {percent(evaluation.null_rate(design).value, 1)} of experiments.",
     ]

@@ -104,12 +104,10 @@ def _draw_lights(evaluation: Evaluation, ax: "Axes") -> None:
     lights = [evaluation.light(design) for design in evaluation.designs]
     errors = [light.error.value for light in lights]
     colours = [LIGHT_COLOURS[light.colour] for light in lights]
-    bars = ax.barh(
-        [LABELS[design] for design in evaluation.designs], errors, 0.62, color=colours, edgecolor=BLACK, lw=0.5
-    )
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    ax.bar_label(bars, [f"{light.error.value:.2f}  {light.word}" for light in lights], padding=4, bbox=backing)
+    ax.barh([LABELS[design] for design in evaluation.designs], errors, 0.62, color=colours, edgecolor=BLACK, lw=0.5)
     green, yellow = lights[0].green_limit.value, lights[0].yellow_limit.value
+    for row, light in enumerate(lights):
+        ax.text(max(light.error.value, green, yellow), row, f"  {light.error.value:.2f}  {light.word}", va="center")
     ax.axvline(green, color=BLACK, ls="--", lw=0.9, label=f"green up to {green:.2f}")
     if yellow > green:
         ax.axvline(yellow, color=BLACK, ls=":", lw=1.1, label=f"yellow up to {yellow:.2f}")

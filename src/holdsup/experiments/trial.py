@@ -222,21 +222,22 @@ class Trial:
             yield f"p_adjusted_{name}", moments(p)
             yield f"power_{name}", moments(is_right & (p <= self.alpha))
         declared = adjusted[self.adjustments[0]] <= self.alpha if adjusted else excludes_zero
+        verdicts = {"": declared}
         if design == "pool":
             if self.pool_critical is None:
                 yield "strength", histogram(winners.strength)
                 return
-            low, critical, high = self.pool_critical
-            declared = winners.strength > critical
-            yield "power_at_stake", moments(is_right & (winners.strength > low) & (winners.strength <= high))
-        yield "declared", moments(declared)
-        if largest:
+            verdicts = {key: winners.strength > at for key, at in zip(("-", "", "+"), self.pool_critical, strict=True)}
+        yield "declared", moments(verdicts[""])
+        if not largest:
+            return
+        yield "best_winner_rate", moments(np.abs(truth) >= largest * (1 - 1e-9))
+        for key, declared in verdicts.items():
             real = declared & (truth != 0)
             ratio = np.abs(estimate[real] / truth[real])
-            yield "power", moments(declared & is_right)
-            yield "best_winner_rate", moments(np.abs(truth) >= largest * (1 - 1e-9))
-            yield "exaggeration", histogram(ratio) if is_cauchy else moments(ratio)
-            yield "sign_error_rate", moments(estimate[real] < 0)
+            yield f"power{key}", moments(declared & is_right)
+            yield f"exaggeration{key}", histogram(ratio) if is_cauchy else moments(ratio)
+            yield f"sign_error_rate{key}", moments(estimate[real] < 0)
 
 
 def _joint_curve(family: Family, n: Indices, population: Population) -> tuple[Floats, Floats]:

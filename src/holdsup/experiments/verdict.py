@@ -2,6 +2,7 @@
 
 import math
 
+from holdsup.errors import listing
 from holdsup.experiments import describe
 from holdsup.experiments.evaluation import Evaluation
 from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
@@ -48,11 +49,10 @@ def headline(evaluation: Evaluation) -> str:
     design = experiment.design.design or "standard"
     light, count = evaluation.light(design), len(experiment.family)
     subject = f"the strongest of {count:,} comparisons" if count > 1 else "the one comparison"
-    reference_n = experiment.design.light.reference_n
     return (
         f"{light.word.capitalize()} light for {IN_SENTENCE[design]} ({describe.sizes(experiment, design)} animals). "
-        f"If no group truly differs, {subject} has {light.error.value:.2f} times the squared error of one comparison "
-        f"chosen in advance{f' with {reference_n} animals a group' if reference_n else ''}. {_ACTION[light.colour]}"
+        f"If no group truly differs, {subject} has {light.error.value:.2f} times the squared error of "
+        f"{describe.yardstick(experiment)}. {_ACTION[light.colour]}"
     )
 
 
@@ -136,6 +136,9 @@ def cautions(evaluation: Evaluation) -> list[str]:
     for reason in dict.fromkeys(impossible.values()):
         ruled_out = [design for design in DESIGNS if impossible.get(design) == reason]
         found.append(f"Not possible here: {joined(ruled_out)}, because {reason}.")
+    used = set(evaluation.experiment.family.members[evaluation.experiment.family.weights != 0].tolist())
+    if idle := [name for index, name in enumerate(evaluation.experiment.names) if index not in used]:
+        found.append(f"No comparison uses {counted(len(idle), 'group')} ({listing(idle)}), yet their animals count.")
     if undecided := [design for design in evaluation.designs if evaluation.light(design).is_borderline]:
         found.append(
             f"The light of {joined(undecided)} is borderline: after {evaluation.null.reps:,} repetitions it is still "

@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from docx import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
@@ -15,6 +16,9 @@ from holdsup.report.plots import image
 from holdsup.report.wording import printable
 
 _TEXT_WIDTH_CM = 17.0
+_CELL_MARGINS_CM = 0.45
+# The width of a bold character for each point of type size.
+_CHARACTER_CM = 0.022
 
 
 def to_docx(title: str, blocks: Sequence[Block]) -> bytes:
@@ -22,7 +26,8 @@ def to_docx(title: str, blocks: Sequence[Block]) -> bytes:
     page = document.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
-    document.styles["Normal"].font.name = "Calibri"
+    document.styles["Normal"].font.name = "Arial"
+    document.styles["Normal"].font.size = Pt(10)
     document.core_properties.title = printable(title)[:255]
     document.core_properties.author = document.core_properties.comments = ""
     document.add_heading(printable(title), 0)
@@ -38,7 +43,7 @@ def _add(document: Any, block: Block) -> None:
         case Heading(text, level):
             document.add_heading(printable(text), level)
         case Paragraph(text, tone):
-            _write(document.add_paragraph(), text, {"lead": 12, "plain": 11, "note": 9}[tone])
+            _write(document.add_paragraph(), text, {"lead": 11.5, "plain": 10, "note": 8.5}[tone])
         case Bullets(items):
             for item in items:
                 document.add_paragraph(printable(item), style="List Bullet")
@@ -72,13 +77,7 @@ def _write(paragraph: Any, text: str, points: float, *, bold: bool = False) -> A
 def _add_table(document: Any, block: Tabular) -> None:
     if block.caption:
         document.add_paragraph(printable(block.caption), style="Caption").paragraph_format.keep_with_next = True
-    # A header may wrap between words; the cells under it should not.
-    lengths = [
-        3 + min(max(map(len, [*head.split(), *cells, ""])), 36)
-        for head, *cells in zip(block.header, *block.rows, strict=True)
-    ]
-    points = min(9.0, max(6.0, 950 / sum(lengths)))
-    widths = [Cm(_TEXT_WIDTH_CM * length / sum(lengths)) for length in lengths]
+    points, widths = _fitted(block)
     table = document.add_table(0, len(widths), style="Table Grid")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
@@ -92,3 +91,18 @@ def _add_table(document: Any, block: Tabular) -> None:
             layout.alignment = WD_ALIGN_PARAGRAPH.LEFT if index < block.labels else WD_ALIGN_PARAGRAPH.RIGHT
             layout.keep_with_next = number < len(block.rows) <= 16
     document.add_paragraph()
+
+
+def _fitted(block: Tabular) -> tuple[float, list[Cm]]:
+    """The largest type, and column widths, with which only labels and headers wrap, and those between words."""
+    columns = list(zip(block.header, *block.rows, strict=True))
+    whole = np.array([max(map(len, column)) for column in columns])
+    least = np.array([
+        min(max(map(len, ["x", *head.split(), *(" ".join(cells).split() if index < block.labels else cells)])), 24)
+        for index, (head, *cells) in enumerate(columns)
+    ])  # fmt: skip
+    room = _TEXT_WIDTH_CM - _CELL_MARGINS_CM * len(columns)
+    points = float(np.clip(np.floor(2 * room / (_CHARACTER_CM * (least + whole).sum() / 2)) / 2, 6.5, 9))
+    spare = np.clip((room / (_CHARACTER_CM * points) - least.sum()) / max((whole - least).sum(), 1), 0, 1)
+    characters = least + spare * np.maximum(whole - least, 0)
+    return points, [Cm(_CELL_MARGINS_CM + c * min(_CHARACTER_CM * points, room / characters.sum())) for c in characters]

@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from holdsup.report.records import Columns, plain_rows
 
 MAX_ROWS = 1_048_575
 _LINE_POINTS = 15
-_FIRST_WIDTH, _OTHER_WIDTH, _TEXT_COLUMNS = 34, 19, 6
+_FIRST_WIDTH, _OTHER_WIDTH, _TEXT_COLUMNS = 42, 20, 5
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
 
 
@@ -97,4 +98,7 @@ class _ReportSheet:
         for row in rows:
             self.sheet.write_row(self.row, 0, row[:labels], left)
             self.sheet.write_row(self.row, labels, row[labels:], right)
+            widths = [_FIRST_WIDTH] + [_OTHER_WIDTH] * len(row)
+            lines = max(len(textwrap.wrap(cell, width)) for cell, width in zip(row, widths, strict=False))
+            self.sheet.set_row(self.row, max(lines, 1) * _LINE_POINTS)
             self.row += 1

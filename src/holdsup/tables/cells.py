@@ -34,6 +34,11 @@ def fold(name: Any) -> str:
     return re.sub(r"[\s_-]+", "_", label(name).casefold())
 
 
+def likeness(name: str) -> str:
+    """What two spellings of one label have in common."""
+    return "".join(_tidy(name).casefold().split()).rstrip(".")
+
+
 def _tidy(cell: Any) -> str:
     return unicodedata.normalize("NFKC", cell).replace("−", "-").strip() if isinstance(cell, str) else label(cell)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holdsup.errors import InputError, choice, listing
-from holdsup.tables.cells import fold, is_number, is_starred
+from holdsup.tables.cells import fold, is_number, is_starred, likeness
 from holdsup.tables.reading import read_table
 from holdsup.tables.sources import Source
 from holdsup.tables.table import Table, twice
@@ -17,6 +17,7 @@ from holdsup.tables.usage import Usage
 
 _LONG, _WITH_SD, _WITH_SEM = ("group", "value"), ("group", "mean", "sd", "n"), ("group", "mean", "sem", "n")
 _IDENTIFIER = re.compile(r"|#|(animal|mouse|rat|subject|sample|replicate|rep|row|index)?_?(id|no\.?|nr\.?|number|#)?")
+_REMARKS = re.compile(r"(remark|note|comment)s?|bemerkung(en)?")
 _LARGEST = 1e100
 
 
@@ -88,6 +89,7 @@ def _long(table: Table, stages: list[str]) -> Groups:
     for row, key in enumerate(zip(stages, labels, strict=True)):
         if row not in left_out:
             rows.setdefault(key, []).append(row)
+    _refuse_slips(table, rows)
     found: dict[str, dict[str, Measured]] = {}
     for (stage, label), chosen in rows.items():
         if not label:
@@ -97,6 +99,18 @@ def _long(table: Table, stages: list[str]) -> Groups:
             )
         found.setdefault(stage, {})[label] = Measured.of(values[chosen])
     return Groups(found, table.usage(left_out), table.name("value"))
+
+
+def _refuse_slips(table: Table, rows: Mapping[tuple[str, str], list[int]]) -> None:
+    """Aa and aa may be two genotypes, but one CTRL among nine ctrl is a slip. Labels are never merged."""
+    commonest: dict[tuple[str, str], tuple[str, int]] = {}
+    for (stage, label), chosen in sorted(rows.items(), key=lambda entry: -len(entry[1])):
+        usual, count = commonest.setdefault((stage, likeness(label)), (label, len(chosen)))
+        if 2 * len(chosen) <= count and len(chosen) <= 2:
+            problem = (
+                f"the cell holds {label!r}, but {count} other rows have {usual!r}. Spell them alike, or rename it."
+            )
+            raise table.error(chosen[0], "group", problem)
 
 
 def _summaries(table: Table, stages: list[str]) -> Groups:
@@ -125,7 +139,9 @@ def _wide(table: Table, stages: list[str], *, is_certain: bool) -> Groups:
     omissions: list[tuple[object, str]] = []
     if indices and _IDENTIFIER.fullmatch(fold(table.names[indices[0]])) and len(indices) > 2 and not is_certain:
         omissions.append((f"column {indices.pop(0) + 1}", "names of animals"))
-    indices = [index for index in indices if any(table.labels(index))]
+    remarks = [index for index in indices if _REMARKS.fullmatch(fold(table.names[index]))]
+    omissions += [(f"column {index + 1}", "remarks") for index in remarks]
+    indices = [index for index in indices if any(table.labels(index)) and index not in remarks]
     if not is_certain:
         _refuse_if_not_wide(table, indices)
     found: dict[str, dict[str, Measured]] = {}

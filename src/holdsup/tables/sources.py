@@ -97,7 +97,7 @@ def _workbook_grids(file: Upload) -> list[Grid]:
     @cache
     def rows(title: str) -> Rows:
         try:
-            sheet = book.get_sheet_by_name(title)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         except CalamineError as error:
             raise damaged(error) from None
         check_size(file.name, sheet.total_height + 1, sheet.total_width + 1)

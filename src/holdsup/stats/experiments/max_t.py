@@ -158,8 +158,7 @@ class Range(MaxT):
 class Directions(MaxT):
     """Any family. The data's radius is integrated exactly, and their direction over a fixed, even set of points.
 
-    The ratio is the tail of the largest contrast over the mean tail of single ones on the same points, in which
-    most of the points' error cancels.
+    The same points' estimate of a single contrast's tail, which is known, corrects most of their error.
     """
 
     is_exact = False
@@ -214,8 +213,12 @@ class Directions(MaxT):
         tails = np.interp(np.log(np.maximum(c, 1e-9))[:, None] - log_cosines, *self._radius_tail)
         np.exp(tails, out=tails)
         union, total = np.vecdot(tails, largest), np.vecdot(tails, single)
+        union, total = union / self._points.shape[1], total / (size * self._points.shape[1])
+        p = np.maximum(two_sided_p(c, self.df), 1e-300)
+        # Near 1 the union's own error is the smaller, so the correction fades out there.
+        ratio = union / p * (p / total) ** (1 - union)
         # Where the tail underflows, Bonferroni's bound is as good as exact.
-        return size * np.divide(union, total, out=np.ones_like(union), where=total > 1e-280)
+        return np.where(total > 1e-280, ratio, size)
 
     def ratio(self, c: Floats) -> Floats:
         return self._ratio(c, *self._whole, self.size)
