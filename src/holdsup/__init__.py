@@ -42,8 +42,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "stats":
-        return import_module("holdsup.stats")
+    if name in ("app", "stats"):
+        return import_module(f"holdsup.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'holdsup' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"holdsup.{_HOMES[name]}"), name)

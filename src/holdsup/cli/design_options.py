@@ -1,6 +1,5 @@
 """The options by which `plan` and `search` describe an experiment."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -8,9 +7,7 @@ from cyclopts import Group, Parameter
 
 from holdsup.cli.options import Integers, Numbers, Words, assignments, given
 from holdsup.errors import InputError
-
-_WEIGHT = re.compile(r"\s*(.+?)\s*=\s*([+-]?[\d.]+)(?:/([1-9]\d*))?\s*(?:,|$)")
-_MOST_COUNTS = 1000
+from holdsup.experiments.typed import contrast_weights, each_group, typed_groups
 
 
 @Parameter(name="*", group=Group("The experiment", sort_key=0))
@@ -42,7 +39,7 @@ class Described:
     def keywords(self, sizes: Integers = None) -> dict[str, Any]:
         factors = assignments("factor", self.factor)
         keys = given(
-            groups=_groups(self.groups),
+            groups=typed_groups(self.groups),
             factors={name: [level.strip() for level in levels.split(",")] for name, levels in factors.items()} or None,
             effect=self.effect,
             effect_in=self.effect_in,
@@ -53,7 +50,7 @@ class Described:
         lists = given(sd=self.sd, location=self.location)
         keys |= {name: values[0] for name, values in lists.items() if len(values) == 1}
         own = {name: values for name, values in lists.items() if len(values) > 1} | given(n=sizes)
-        return keys | ({"groups": _each_group(keys.get("groups"), own)} if own else {})
+        return keys | ({"groups": each_group(keys.get("groups"), own)} if own else {})
 
 
 @Parameter(name="*", group=Group("The analysis", sort_key=1))
@@ -102,7 +99,7 @@ class Analysed:
             comparisons += [{kind: value, **within} for value in values]
         if within and not (self.main or self.interaction or self.simple):
             raise InputError("--within goes with --main, --interaction or --simple.")
-        comparisons += [{"weights": _weights(text)} for text in self.contrast or ()]
+        comparisons += [{"weights": contrast_weights(text)} for text in self.contrast or ()]
         light = given(
             green_groups=self.green_groups,
             yellow_groups=self.yellow_groups,
@@ -113,30 +110,3 @@ class Analysed:
             name: getattr(self, name) for name in ("control", "test", "adjust", "alpha", "weight", "power", "width")
         }
         return given(comparisons=comparisons or None, light=light or None, **plain)
-
-
-def _groups(words: list[str] | None) -> list[Any] | None:
-    ranges = [re.fullmatch(r"(-?\d{1,18})(?:\.\.(\d{1,18}))?", word) for word in words or ()]
-    if words is None or not all(ranges):
-        return words
-    spans = [range(int(found[1]), int(found[2] or found[1]) + 1)[:_MOST_COUNTS] for found in ranges if found]
-    return [count for span in spans for count in span]
-
-
-def _each_group(groups: list[Any] | None, own: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    count = len(next(iter(own.values())))
-    names = [f"G{number}" for number in range(1, count + 1)] if groups == [count] else groups or []
-    if any(len(values) != len(names) for values in own.values()) or not isinstance(names[0], str):
-        raise InputError("Give --sd, --location and --sizes one value for each group of --groups, in the same order.")
-    return [dict(zip(["name", *own], values, strict=True)) for values in zip(names, *own.values(), strict=True)]
-
-
-def _weights(text: str) -> dict[str, float]:
-    terms = list(_WEIGHT.finditer(text))
-    try:
-        weights = {term[1]: float(term[2]) / int(term[3] or 1) for term in terms}
-    except ValueError:
-        weights = {}
-    if "".join(term[0] for term in terms) != text or len(weights) < max(len(terms), 1):
-        raise InputError(f'--contrast takes each group once, as in "A=1, B=-1/2, C=-1/2", but got {text!r}.')
-    return weights

@@ -18,7 +18,7 @@ from holdsup.tables.cells import fold
 
 PAIRS = ("estimate_o", "se_o", "estimate_r", "se_r")
 CORRELATED_PAIRS = ("r_o", "n_o", "r_r", "n_r")
-_ALIASES = ALIASES | {
+OBSERVED_ALIASES = ALIASES | {
     f"{role}_{side}": (*(name.format(side) for name in names), f"{role}_{word}", f"{word}_{role}")
     for side, word in (("o", "original"), ("r", "replication"))
     for role, names in {
@@ -69,7 +69,7 @@ def read_observations(
     layouts = study_layouts(measure)
     if measure is None:
         layouts = (PAIRS, *layouts[:2], CORRELATED_PAIRS, *layouts[2:])
-    table = read_table(data, *layouts, aliases=_ALIASES, columns=columns, **reading)
+    table = read_table(data, *layouts, aliases=OBSERVED_ALIASES, columns=columns, **reading)
     layout = chosen_layout(table, layouts, columns or {})
     computed = (*PAIRS, "se", "variance") if layout in (PAIRS, CORRELATED_PAIRS) else ("se", "variance")
     variables = list(variables)
@@ -133,7 +133,7 @@ def read_new_rows(
     data: Source, fitted: Observations, names: Iterable[str], **reading: Any
 ) -> tuple[Rows, dict[str, Floats | list[str]], Floats]:
     """The covariates of rows to predict, and their sampling variances where the table gives them."""
-    table, names = read_table(data, aliases=_ALIASES, **reading), list(names)
+    table, names = read_table(data, aliases=OBSERVED_ALIASES, **reading), list(names)
     spreads = [("se_o", "se_r")] * fitted.are_pairs + [("se",), ("variance",)]
     spread = next((roles for roles in spreads if all(role in table.roles for role in roles)), ())
     parts = [table.numbers(role) for role in spread]

@@ -17,8 +17,8 @@ _ESTIMATES = [
     ("estimate_o", *(f"{role}_o" for role in first), "estimate_r", *(f"{role}_r" for role in second))
     for first, second in (*zip(_PRECISIONS, _PRECISIONS, strict=True), *permutations(_PRECISIONS, 2))
 ]
-_LAYOUTS = [*_ESTIMATES[:3], ("r_o", "n_o", "r_r", "n_r"), *_ESTIMATES[3:]]
-_ALIASES = {"study": ["label", "pair", "name", "id"]} | {
+LAYOUTS = [*_ESTIMATES[:3], ("r_o", "n_o", "r_r", "n_r"), *_ESTIMATES[3:]]
+ALIASES = {"study": ["label", "pair", "name", "id"]} | {
     f"{role}_{s}": [*(name.format(s) for name in names), f"{role}_{word}", f"{word}_{role}"]
     for s, word in (("o", "original"), ("r", "replication"))
     for role, names in {
@@ -50,7 +50,7 @@ class Pairs:
 
 
 def read_pairs(data: Source, *, confidence: float, scale: str | None, **reading: Any) -> Pairs:
-    table = read_table(data, *_LAYOUTS, aliases=_ALIASES, **reading)
+    table = read_table(data, *LAYOUTS, aliases=ALIASES, **reading)
     reader = _Reader(table, confidence, scale)
     correlations = not any(set(layout) <= set(table.roles) for layout in _ESTIMATES)
     with np.errstate(all="ignore"):
