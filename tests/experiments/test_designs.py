@@ -68,6 +68,19 @@ def test_families_hold_the_contrasts_that_they_name(comparisons, count, last):
     assert plan.evaluation.effects[0].trial.truths[-1] == pytest.approx(2)
 
 
+@pytest.mark.parametrize(
+    ("comparisons", "shifted"),
+    [
+        ("interactions", ("ko / yes",)),
+        ({"main": "drug"}, ("wt / yes", "ko / yes")),
+        ([["ko / no", "wt / no"]], ("ko / no",)),
+    ],
+)
+def test_an_effect_lies_where_one_would_expect_and_never_in_the_control(comparisons, shifted):
+    plan = holdsup.plan(factors=TWO_BY_TWO, comparisons=comparisons, n=4, effect=2, reps=100, max_reps=100)
+    assert plan.evaluation.experiment.effects[0].shifted == shifted
+
+
 def test_an_effect_in_a_level_is_a_pure_main_effect(capsys):
     options = {"comparisons": ["main-effects", "interactions"], "effect_in": "genotype=ko", "effect": 1, "n": 5}
     plan = holdsup.plan(factors=TWO_BY_TWO, **options)

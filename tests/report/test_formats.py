@@ -96,7 +96,7 @@ def test_every_plot_draws_on_the_callers_axes(plan):
     from matplotlib.figure import Figure
 
     grid = holdsup.plan(groups=[2, 3], n=[3, 6], reps=100, max_reps=100)
-    for result, name in [(result, name) for result in (plan, grid) for name in result.plots()]:
+    for result, name in [(each, name) for each in (plan, grid) for name in each.plots()]:
         figure = Figure()
         left, right = figure.subplots(1, 2)
         assert result.plot(name, ax=right).has_data()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,13 @@ MAX_COMPARISONS = 50_000
 MAX_TERMS = 1_000_000
 LEVEL_SEPARATOR = " / "
 
-Contrast = tuple[str, dict[int, float]]
+
+class Contrast(NamedTuple):
+    """`carriers` are the groups in which an effect on this contrast would most naturally lie."""
+
+    name: str
+    weights: dict[int, float]
+    carriers: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -62,14 +68,15 @@ class Layout:
         chosen = {factor: self.level(factor, level) for factor, level in levels.items()}
         return list(np.ravel(self._cells[tuple(chosen.get(factor, slice(None)) for factor in self.factors)]).tolist())
 
-    def family(self, wanted: Sequence[Any], control: int | None) -> tuple[Family, list[str]]:
-        """The contrasts with their names. One that is asked for twice counts once."""
+    def family(self, wanted: Sequence[Any], control: int | None) -> tuple[Family, list[Contrast]]:
+        """The contrasts, as arrays and as named. One that is asked for twice counts once."""
         found: dict[frozenset[tuple[int, float]], Contrast] = {}
         terms = 0
         for item in wanted:
-            for name, weights in self._expand(item, control):
+            for contrast in self._expand(item, control):
+                weights = contrast.weights
                 leading = weights[min(weights)]
-                found.setdefault(frozenset((group, w / leading) for group, w in weights.items()), (name, weights))
+                found.setdefault(frozenset((group, w / leading) for group, w in weights.items()), contrast)
                 terms = max(terms, len(weights))
                 if len(found) > MAX_COMPARISONS or len(found) * terms > MAX_TERMS:
                     raise InputError(
@@ -77,12 +84,12 @@ class Layout:
                         "terms in all. Choose fewer.",
                         "comparisons",
                     )
-        return Family.of([weights for _, weights in found.values()]), [name for name, _ in found.values()]
+        return Family.of([contrast.weights for contrast in found.values()]), list(found.values())
 
     def _pair(self, a: int, b: int) -> Contrast:
         if a == b:
             raise InputError(f"comparisons: {self.names[a]!r} is paired with itself. Name two groups.", "comparisons")
-        return f"{self.names[b]} − {self.names[a]}", {a: -1.0, b: 1.0}
+        return Contrast(f"{self.names[b]} − {self.names[a]}", {a: -1.0, b: 1.0}, (b,))
 
     def _expand(self, item: Any, control: int | None) -> Iterator[Contrast]:
         if isinstance(item, str):
@@ -135,7 +142,8 @@ class Layout:
             weights = {group: w / balance if w > 0 else w for group, w in weights.items()}
         else:
             weights = {group: w * balance if w < 0 else w for group, w in weights.items()}
-        return name or " ".join(f"{weight:+g}·{group}" for group, weight in by_name.items()), weights
+        name = name or " ".join(f"{weight:+g}·{group}" for group, weight in by_name.items())
+        return Contrast(name, weights, [group for group, weight in weights.items() if weight > 0])
 
     def _simple_effects(self, factor: str, within: Mapping[str, str], against: str | None) -> Iterator[Contrast]:
         others = [other for other in self.factors if other != factor and other not in within]
@@ -159,4 +167,7 @@ class Layout:
                 groups = self.groups_at({**within, **levels})
                 weights |= dict.fromkeys(groups, math.prod(2 * side - 1 for side in sides) / len(groups))
             name = " × ".join(f"{factor} ({b} − {a})" for factor, (a, b) in zip(factors, chosen, strict=True))
-            yield name + (f" within {LEVEL_SEPARATOR.join(within.values())}" if within else ""), weights
+            # The loop ends on the groups at every factor's second level.
+            yield Contrast(
+                name + (f" within {LEVEL_SEPARATOR.join(within.values())}" if within else ""), weights, groups
+            )

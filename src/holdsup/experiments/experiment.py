@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.errors import InputError, listing
-from holdsup.experiments.comparisons import LEVEL_SEPARATOR, MAX_GROUPS, Layout
+from holdsup.experiments.comparisons import LEVEL_SEPARATOR, MAX_GROUPS, Contrast, Layout
 from holdsup.experiments.design_file import Design, Group
 from holdsup.experiments.stages import Stages, split_budget, with_reserve
 from holdsup.stats.experiments.adjustments import NAMES
@@ -95,12 +95,12 @@ def resolve(design: Design) -> Experiment:
 
     control = 0 if design.control is None else layout.index(design.control, "control")
     wanted = design.comparisons or ["all" if design.control is None else "control"]
-    family, comparisons = layout.family(wanted, control)
+    family, contrasts = layout.family(wanted, control)
     given = _population(design, np.array(each("location", design.location)), np.array(each("sd", design.sd)))
     n = _sizes(design, each("n", design.n[0] if design.n else None), family, given)
     null = Scenario("no effect", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
     effects = [
-        _shifted(null, effect, layout, _shares(design, layout, family, control))
+        _shifted(null, effect, layout, _shares(design, layout, family, contrasts[-1], control))
         for effect in dict.fromkeys(design.effect)
         if effect
     ]
@@ -111,7 +111,7 @@ def resolve(design: Design) -> Experiment:
         raise InputError(
             f"{animals:,} animals are past the limit of {MAX_DRAWN_ANIMALS:,} that can be simulated one by one.", "n"
         )
-    return Experiment(design, list(layout.names), n, family, comparisons, stages, null, effects)
+    return Experiment(design, list(layout.names), n, family, [each.name for each in contrasts], stages, null, effects)
 
 
 def true_effects(family: Family, population: Population) -> Floats:
@@ -149,8 +149,9 @@ def _population(design: Design, location: Floats, scale: Floats) -> Population:
             "A coefficient of variation of 30% is an sd of about 0.3.",
             "sd",
         )
-    if scale.min() < max(1e-30, 1e-10 * np.abs(location).max()):
-        raise InputError(f"An sd of {scale.min():g} is lost in rounding at these locations. Change the units.", "sd")
+    largest = max(np.abs(location).max(), *map(abs, design.effect), design.distribution == "lognormal")
+    if scale.min() < max(1e-30, 1e-10 * largest):
+        raise InputError(f"An sd of {scale.min():g} is lost in rounding beside {largest:g}. Check the units.", "sd")
     plain, clusters = Population(design.distribution, location, scale), design.clusters
     if clusters is None or clusters.size == 1:
         return plain
@@ -190,7 +191,7 @@ def _sizes(design: Design, sizes: list[float | None], family: Family, population
     return n
 
 
-def _shares(design: Design, layout: Layout, family: Family, control: int) -> Floats:
+def _shares(design: Design, layout: Layout, family: Family, last: Contrast, control: int) -> Floats:
     """The part of an effect that each group receives. By default the last comparison then equals the effect."""
     shares = np.zeros(len(layout.names))
     for name in design.effect_in:
@@ -198,10 +199,9 @@ def _shares(design: Design, layout: Layout, family: Family, control: int) -> Flo
         is_level = name not in layout.names and factor in layout.factors
         shares[layout.groups_at({factor: level}) if is_level else layout.index(name, "effect_in")] = 1
     if not design.effect_in:
-        members, weights = family.members[:, -1], family.weights[:, -1]
-        side = weights > 0 if ((weights > 0) & (members != control)).any() else weights < 0
-        side &= members != control
-        shares[members[side]] = 1 / abs(weights[side].sum())
+        others = [group for group in last.weights if group != control]
+        carriers = [group for group in last.carriers if group != control] or others
+        shares[carriers] = 1 / abs(sum(last.weights[group] for group in carriers))
     if shares[control] and (design.control is not None or not layout.factors):
         raise InputError(f"The effect cannot be in the control, {layout.names[control]!r}.", "effect_in")
     if np.abs(family.values(shares)).max() < 1e-12:

@@ -11,6 +11,8 @@ from holdsup.engine import Runner
 from holdsup.experiments.evaluation import Evaluation, Outcome, evaluate
 from holdsup.experiments.experiment import Experiment
 
+# A design that needs more than this many times the best one's animals is not pursued.
+RIVAL_RATIO = 1.3
 # A candidate must clear each target by this many Monte Carlo standard errors, so that luck cannot pass it.
 _CLEARANCE = 2.0
 _CONFIRMING_FACTOR = 4

@@ -13,7 +13,7 @@ from holdsup.experiments.classical_sizes import DEFAULT_POWER, ClassicalSizes
 from holdsup.experiments.design_file import MAX_N, Design, Group, read_designs
 from holdsup.experiments.evaluation import Evaluation, evaluate
 from holdsup.experiments.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
-from holdsup.experiments.frontier import Candidate, Frontier, Goal
+from holdsup.experiments.frontier import RIVAL_RATIO, Candidate, Frontier, Goal
 from holdsup.experiments.labels import DESIGNS
 from holdsup.experiments.search_result import Search
 from holdsup.files import FileSource
@@ -133,9 +133,12 @@ def _explore(frontier: Frontier, designs: tuple[str, ...], weights: tuple[float,
         frontier.smallest_standard(lambda candidate: candidate.will_do)
     n = frontier.most_animals // groups if baseline is None else baseline.sizes.n1
     budget = min(2 * groups * n + 4 * int(experiment.family.widths.max()) * reference_n, frontier.most_animals)
-    for design in designs:
-        for weight in weights if design == "bayes" else [experiment.design.weight] * (design != "standard"):
-            frontier.scan(design, weight, n + n // 4, budget)
+    # The likeliest winner goes first, since it bounds the search for the others.
+    for design in (name for name in ("replace", "bayes", "pool") if name in designs):
+        for weight in weights if design == "bayes" else [experiment.design.weight]:
+            found = [each.animals for each in frontier.tried.values() if each.will_do and each.sizes.design in designs]
+            room = min([budget, *(int(RIVAL_RATIO * animals) for animals in found)])
+            frontier.scan(design, weight, min(n + n // 4, room // groups), room)
     return baseline
 
 

@@ -9,7 +9,7 @@ from holdsup.errors import InputError
 from holdsup.experiments import describe
 from holdsup.experiments.evaluation import Evaluation
 from holdsup.experiments.experiment import Experiment
-from holdsup.experiments.frontier import Candidate, Goal
+from holdsup.experiments.frontier import RIVAL_RATIO, Candidate, Goal
 from holdsup.experiments.justification import facts, how_to_repeat, justification
 from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
 from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
@@ -106,7 +106,9 @@ class Search(Result):
                 "lead",
             ),
             Paragraph(self._instructions(best)),
-            self._table(rivals, "The smallest of each design that will do."),
+            self._table(
+                rivals, f"The smallest of each design that will do, if within {percent(RIVAL_RATIO - 1)} of the best."
+            ),
             self._table(changed, "The chosen sizes, if the assumptions are off or the analysis differs."),
             Paragraph(guards, "note"),
             *plots,

@@ -172,7 +172,7 @@ class Directions(MaxT):
         basis = _basis(contrasts.T @ contrasts)
         self._rank = len(basis)
         self._members, self._weights = family.members.T, (weights.T * (_BINS - 0.01)).astype(np.float32)
-        directions = _directions(self._rank, int(np.clip(2**23 // len(family), 2**14, 2**18)))
+        directions = _directions(self._rank, int(np.clip(2**22 // len(family), 2**15, 2**18)))
         self._points = (basis.T @ directions).astype(np.float32)
 
     @cached_property
