@@ -181,7 +181,7 @@ def test_doubtful_rows_are_remarked_on():
     assert "within 2 standard errors" in " ".join(pool(ONE_ROW | {"m_sham": [3.9]}, measure="nmd").notes())
     assert "neither group has an event" in " ".join(pool(FOLDER / "synthetic_counts.csv").notes())
     slipped = pool({"estimate": [1, 2, 3], "se": [1, 1, 1], "species": ["mice", "Mice.", "rats"]}, by="species")
-    assert "taken as different: 'mice', 'Mice.'" in " ".join(slipped.notes())
+    assert "'mice' and 'Mice.' look alike" in " ".join(slipped.notes())
     assert "--cluster study" in " ".join(pool(RODENTS).notes())
 
 

@@ -118,7 +118,8 @@ PRISM = """<?xml version="1.0" encoding="UTF-8"?>
 <GraphPadPrismFile xmlns="http://graphpad.com/prism/Prism.htm" PrismXMLVersion="5.00">
 <Table ID="Table0" XFormat="none" TableType="{kind}" {format}><Title>Weights</Title>
 <RowTitlesColumn><Subcolumn><d>male</d><d>female</d></Subcolumn></RowTitlesColumn>
-<YColumn><Title>Il10<sup>-/-</sup></Title><Subcolumn><d>1,5</d><d Excluded="1">99</d><d>2</d></Subcolumn>{more}</YColumn>
+<YColumn><Title>Il10<sup>-/-</sup></Title>
+<Subcolumn><d>1,5</d><d Excluded="1">99</d><d>2</d></Subcolumn>{more}</YColumn>
 <YColumn><Title>wt</Title><Subcolumn><d>3</d><d/><d>4</d><d>5</d></Subcolumn></YColumn>
 </Table></GraphPadPrismFile>"""
 
@@ -205,7 +206,7 @@ def test_own_column_names_identifiers_and_labels_that_look_like_summaries():
         ("control", [5, 7]),
         ("treatment", [6, 9]),
     ]
-    assert "'Ctrl' and 'ctrl' count as different" in holdsup.compare({"Ctrl": [1, 2], "ctrl": [2, 4]}).summary()
+    assert "'Ctrl' and 'ctrl' look alike" in holdsup.compare({"Ctrl": [1, 2], "ctrl": [2, 4]}).summary()
 
 
 def test_files_past_the_limits_are_refused(tmp_path):

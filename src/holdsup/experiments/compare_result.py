@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from holdsup.experiments.observed import look_alikes, sample_of
+from holdsup.experiments.observed import sample_of
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, VERMILION, short
 from holdsup.report.wording import counted, interval, number, p_value
 from holdsup.stats.experiments.adjustments import NAMES, POOLED_ONLY, SMALLEST_P, Adjusted
 from holdsup.stats.experiments.contrasts import Family, TTest, critical_t
 from holdsup.stats.meta.effects import Group, hedges_g
+from holdsup.tables.cells import look_alikes
 from holdsup.tables.groups import Groups, Measured
 
 if TYPE_CHECKING:

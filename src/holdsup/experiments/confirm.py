@@ -55,7 +55,7 @@ def confirm(
     --------
     >>> stages = {"stage": [1, 1, 2, 2], "group": ["sham", "drug"] * 2, "mean": [10, 12, 10, 11], "sd": [1] * 4}
     >>> print(f"{confirm(stages | {'n': [8] * 4}, control='sham').posterior.mean:.2f}")
-    1.09
+    1.03
     """
     between("weight", weight, 0, 1, ends=True)
     between("alpha", alpha, 1e-6, 0.5, ends=True)

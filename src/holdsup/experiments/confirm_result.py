@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.experiments.labels import LABELS
-from holdsup.experiments.observed import look_alikes, sample_of
+from holdsup.experiments.observed import sample_of
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, short
 from holdsup.report.wording import interval, number, percent
@@ -19,6 +19,7 @@ from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Posterior, mixture
 from holdsup.stats.experiments.samples import Sample
 from holdsup.stats.experiments.two_stage import Evidence, evidence
 from holdsup.tables import Usage
+from holdsup.tables.cells import look_alikes
 from holdsup.tables.groups import Measured
 
 if TYPE_CHECKING:

@@ -4,26 +4,19 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AliasChoices, BeforeValidator, Field, StrictInt, StrictStr, ValidationInfo
+from pydantic import AliasChoices, BeforeValidator, Field, StrictInt, StrictStr
 
 from holdsup.engine import DEFAULT_SEED
-from holdsup.errors import InputError, choice
+from holdsup.errors import InputError
 from holdsup.experiments.comparisons import MAX_GROUPS
 from holdsup.experiments.labels import DESIGNS
 from holdsup.files import FileSource
 from holdsup.stats.experiments.adjustments import NAMES
-from holdsup.tables.settings import Settings, read_settings, validated
+from holdsup.tables.settings import Settings, one_of, read_settings, validated
 
 MAX_N = 100_000
 MAX_REPS = 10**9
 MAX_EXPERIMENTS = 100
-
-
-def _word(*allowed: str) -> BeforeValidator:
-    def spelled(value: object, info: ValidationInfo) -> str:
-        return choice(info.field_name or "", value, allowed)
-
-    return BeforeValidator(spelled)
 
 
 def _listed(value: Any) -> Any:
@@ -60,7 +53,7 @@ class Comparison(Settings):
 class Clusters(Settings):
     size: Annotated[int, Field(ge=1, le=MAX_N)]
     icc: Annotated[float, Field(ge=0, lt=1)]
-    treatment: Annotated[Literal["whole", "within"], _word("whole", "within")] = "whole"
+    treatment: Annotated[Literal["whole", "within"], one_of("whole", "within")] = "whole"
 
 
 class LightRule(Settings):
@@ -84,7 +77,7 @@ class Design(Settings):
     effect_source: str | None = None
     randomisation: str | None = None
     blinding: str | None = None
-    design: Annotated[str, _word(*DESIGNS)] | None = None
+    design: Annotated[str, one_of(*DESIGNS)] | None = None
 
     groups: Annotated[list[GroupCount] | list[StrictStr] | list[Group], BeforeValidator(_listed)] = []
     factors: dict[Name, Annotated[list[Name], Field(min_length=2)]] = {}
@@ -94,7 +87,7 @@ class Design(Settings):
     n1: Annotated[int, Field(ge=1, le=MAX_N)] | None = None
     n2: Annotated[int, Field(ge=1, le=MAX_N)] | None = None
 
-    distribution: Annotated[str, _word("normal", "lognormal", "cauchy")] = "normal"
+    distribution: Annotated[str, one_of("normal", "lognormal", "cauchy")] = "normal"
     location: Magnitude = 0.0
     sd: Spread = Field(1.0, validation_alias=_SPREAD_KEYS)
     effect: Annotated[list[Magnitude], BeforeValidator(_listed), Field(max_length=20)] = []
@@ -102,8 +95,8 @@ class Design(Settings):
     clusters: Clusters | None = None
     dropout: Annotated[float, Field(ge=0, le=0.9)] = 0.0
 
-    test: Annotated[str, _word("welch", "pooled")] | None = None
-    adjust: Annotated[list[Annotated[str, _word(*NAMES, "all")]], BeforeValidator(_listed)] = []
+    test: Annotated[str, one_of("welch", "pooled")] | None = None
+    adjust: Annotated[list[Annotated[str, one_of(*NAMES, "all")]], BeforeValidator(_listed)] = []
     alpha: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
     weight: Annotated[float, Field(ge=0, le=1)] = 0.5
     power: Annotated[float, Field(gt=0, lt=1)] | None = None

@@ -1,6 +1,5 @@
 """The rows of a table that have every value an analysis needs."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from holdsup.errors import InputError, listing
+from holdsup.errors import InputError
 from holdsup.stats.meta.weighted import Flags, Floats
 from holdsup.tables import Table, Usage
-from holdsup.tables.cells import fold, is_missing
+from holdsup.tables.cells import is_missing, look_alikes
 
 Codes = NDArray[np.intp]
 
@@ -38,17 +37,10 @@ class Rows:
         return self.table.usage(self.left_out)
 
     def notes(self) -> list[str]:
-        """The rows used, and labels that may be slips. They are not merged: Aa and aa are two genotypes."""
+        """The rows used, and labels that may be slips."""
         notes = [str(self.usage)]
         for column in self.grouped_by:
-            spellings: dict[str, list[str]] = {}
-            for label in dict.fromkeys(self.labels(column)):
-                spellings.setdefault(fold(unicodedata.normalize("NFKC", label).rstrip(".")), []).append(label)
-            if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
-                notes.append(
-                    f"Column {self.table.name(column)!r} has labels that look alike but were taken as different: "
-                    f"{listing(alike)}. If they mean the same, spell them the same."
-                )
+            notes += [f"Column {self.table.name(column)!r}: {note}" for note in look_alikes(self.labels(column))]
         return notes
 
     @cached_property

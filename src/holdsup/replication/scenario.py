@@ -8,11 +8,11 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
-from holdsup.errors import InputError, choice
+from holdsup.errors import InputError
 from holdsup.replication.scoring import benefit_sign
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.translation import Grid
-from holdsup.tables.settings import Settings, to_toml
+from holdsup.tables.settings import Settings, one_of, to_toml
 
 MOST_SCENARIOS = 20_000
 MOST_STUDIES = 1000
@@ -25,10 +25,6 @@ Level = TypeVar("Level")
 def _as_levels(value: Any) -> Any:
     levels = value if isinstance(value, Iterable) and not isinstance(value, str | dict) else (value,)
     return tuple(level.item() if isinstance(level, np.generic) else level for level in levels)
-
-
-def _word(key: str, *allowed: str) -> BeforeValidator:
-    return BeforeValidator(lambda value: choice(key, value, allowed))
 
 
 def _distinct(levels: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -54,7 +50,7 @@ class Species(Settings):
 
 class Animal(Species):
     studies: Levels[Annotated[int, Field(ge=1, le=MOST_STUDIES)]]
-    test: Levels[Annotated[str, _word("test", "hartung-knapp", "wald")]] = ("hartung-knapp",)
+    test: Levels[Annotated[str, one_of("hartung-knapp", "wald")]] = ("hartung-knapp",)
 
 
 class RuleSettings(Settings):
@@ -67,7 +63,7 @@ class RuleSettings(Settings):
 
 
 class Scenario(Settings):
-    benefit: Annotated[str, _word("benefit", "lower", "higher")]
+    benefit: Annotated[str, one_of("lower", "higher")]
     require_same_sign: Levels[StrictBool] = (True,)
     animal: Animal
     human: Species
@@ -121,5 +117,4 @@ class Scenario(Settings):
                 return {key: plain(inner) for key, inner in value.items()}
             return value[0] if isinstance(value, tuple) and len(value) == 1 else value
 
-        text = to_toml(plain(self.model_dump(exclude_unset=True)))
-        return text.replace("[\n    ", "[").replace(",\n    ", ", ").replace(",\n]", "]")  # each list on one line
+        return to_toml(plain(self.model_dump(exclude_unset=True)))

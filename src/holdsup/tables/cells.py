@@ -39,6 +39,13 @@ def likeness(name: str) -> str:
     return "".join(_tidy(name).casefold().split()).rstrip(".")
 
 
+def look_alikes(names: Iterable[str]) -> list[str]:
+    """A note on each label that may be a slip for another. They are never merged: Aa and aa are two genotypes."""
+    seen: dict[str, str] = {}
+    firsts = ((seen.setdefault(likeness(name), name), name) for name in dict.fromkeys(names))
+    return [f"{first!r} and {name!r} look alike, but count as different." for first, name in firsts if first != name]
+
+
 def _tidy(cell: Any) -> str:
     return unicodedata.normalize("NFKC", cell).replace("−", "-").strip() if isinstance(cell, str) else label(cell)
 

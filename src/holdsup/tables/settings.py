@@ -4,9 +4,9 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo
 
-from holdsup.errors import InputError, suggestion
+from holdsup.errors import InputError, choice, suggestion
 from holdsup.files import FileSource, decode, load
 
 FORMAT = 1
@@ -20,6 +20,15 @@ class Settings(BaseModel):
 
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+def one_of(*allowed: str) -> BeforeValidator:
+    """For a key that takes one of these words, in any letter case."""
+
+    def spelled(value: object, info: ValidationInfo) -> str:
+        return choice(info.field_name or "", value, allowed)
+
+    return BeforeValidator(spelled)
 
 
 def read_settings(source: FileSource) -> tuple[str, dict[str, Any]]:
