@@ -5,34 +5,27 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import cast
 
+from htmltools import RenderedHTML
 from shiny import App, Inputs, Outputs, Session, reactive, ui
 from starlette.applications import Starlette
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Mount, Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from holdsup.app.form import Form
 from holdsup.app.limits import Limits
 from holdsup.app.rendering import render
 from holdsup.app.routes import visit_routes
+from holdsup.app.same_origin import SameOrigin
 from holdsup.app.tools import COMPANIONS, PAGES, TOOLS
 from holdsup.app.visit import Visit
 from holdsup.app.warming import warm_up
 from holdsup.app.workers import Workers
 from holdsup.examples import catalogue, example
 from holdsup.report.html import stylesheet
-
-_HEADERS = {
-    # The browser itself then refuses anything from elsewhere, and any script within a page.
-    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
 def create_app(limits: Limits | None = None) -> Starlette:
@@ -65,7 +58,9 @@ def create_app(limits: Limits | None = None) -> Starlette:
     shiny = App(ui.page_html(str(page)), server, static_assets=assets, test_mode=False)
     shiny.sanitize_errors = True
     routes = [Route("/health", health), *visit_routes(visits, limits), Mount("/", shiny)]
-    return Starlette(routes=routes, middleware=[Middleware(_SameOrigin)], lifespan=lifespan)
+    return Starlette(
+        routes=routes, middleware=[Middleware(SameOrigin, page=cast(RenderedHTML, shiny.ui)["html"])], lifespan=lifespan
+    )
 
 
 def _attend(session: Session, visits: dict[str, Visit], workers: Workers, limits: Limits) -> None:
@@ -102,25 +97,3 @@ def _attend(session: Session, visits: dict[str, Visit], workers: Workers, limits
         values = {name: str(value) for name, value in request["values"].items()}
         form = Form(tool, values, dict(visit.uploads[tool.name]))
         visit.ask(form, int(request["revision"]), compute=request["action"] == "compute")
-
-
-class _SameOrigin:
-    """Keeps the page from loading anything from elsewhere, and other sites' pages from starting runs here."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            headers = Headers(scope=scope)
-            origin = headers.get("origin")
-            if origin and urlsplit(origin).netloc not in (headers.get("host"), headers.get("x-forwarded-host")):
-                await send({"type": "websocket.close", "code": 1008})
-                return
-
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        await self._app(scope, receive, send_with_headers)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -60,14 +60,14 @@ class Form:
         opening = [each for each in self.fields if text.startswith(f"{each.key} ")]
         of_upload = [each for each in tables if each.name in self.uploads and self.uploads[each.name].name in text]
         further = [each for each in self.fields if each.key == FURTHER_KEYS and self.values.get(each.name)]
-        return next(iter([*exact, *named, *opening, *of_upload, *further, *tables]), None)
+        return next(iter([*self._naming(text), *exact, *named, *opening, *of_upload, *further, *tables]), None)
 
-    def translation(self, error: InputError) -> str:
-        """Where the options that a message names for the command line are on this page."""
-        flags = dict.fromkeys(re.findall(r"--[a-z][a-z-]*", str(error)))
-        places = {each.flag: f"“{each.label}”" for each in self.fields} | {"--column": "the menu above each column"}
-        found = [f"{flag} is {places[flag]}" for flag in flags if flag in places]
-        return f"On this page, {' and '.join(found)}." if found else ""
+    def _naming(self, message: str) -> list[Field]:
+        """The lists and formulas that hold the name which a message says is unknown."""
+        unknown = re.search(r"(?:^comparisons: there is no group|has no column) '(.+?)'\. ", message)
+        texts = [each for each in self.fields if each.kind.widget in ("lines", "terms")]
+        word = unknown and rf"(?<!\w){re.escape(unknown[1])}(?!\w)"
+        return [each for each in texts if word and re.search(word, self.values.get(each.name, ""))]
 
     def _table(self, each: Field, source: str) -> Upload | None:
         if name := self.example(each):
@@ -76,7 +76,10 @@ class Form:
             return None
         if each.name not in self.uploads:
             raise InputError("Choose a file." if source == "upload" else "Paste your cells, with their header row.")
-        return self.uploads[each.name]
+        file = self.uploads[each.name]
+        # The command reads both tables from one folder.
+        is_twin = each.name != "data" and "data" in self.uploads and self.uploads["data"].name == file.name
+        return replace(file, name=f"{each.name}-{file.name}") if is_twin else file
 
     def _study(self, each: Field) -> list[float]:
         estimate, se, lower, upper = (

@@ -51,7 +51,7 @@ class Limits:
     def check_reps(self, option: str, reps: int | None) -> None:
         if reps is not None and reps > self.reps:
             raise InputError(
-                f"{reps:,} repetitions are past this server's limit of {self.reps:,}. Use fewer, or run the command "
-                "on your own computer.",
+                f"{reps:,} repetitions are past this server's limit of {self.reps:,}. Use fewer, or raise it with "
+                "`holdsup app --max-reps` on your own computer.",
                 option,
             )

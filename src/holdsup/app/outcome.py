@@ -9,12 +9,15 @@ from markupsafe import Markup
 
 from holdsup.app.call import Call
 from holdsup.app.rendering import render
+from holdsup.app.wayfinding import directions
+from holdsup.experiments.describe import procedure
+from holdsup.experiments.labels import LABELS
 from holdsup.experiments.plan_result import Plan
 from holdsup.experiments.search_result import Search
 from holdsup.meta.tabled import Tabled
 from holdsup.replication.assessment import Assessment
 from holdsup.replication.simulation import Simulation
-from holdsup.report import Block, Plot, Result
+from holdsup.report import Block, Bullets, Lights, Paragraph, Plot, Result
 from holdsup.report.html import fragment
 from holdsup.report.plots import image
 
@@ -32,7 +35,18 @@ class Outcome:
 
     def finding(self) -> str:
         """What is shown at once."""
-        return self._html(self._finding)
+        blocks = list(self._finding)
+        texts = [each.text for each in blocks if isinstance(each, Paragraph)]
+        texts += [item for each in blocks if isinstance(each, Bullets) for item in each.items]
+        if pointer := directions(self._call.form, " ".join(texts)):
+            plots = (index for index, each in enumerate(blocks) if isinstance(each, Plot))
+            blocks.insert(next(plots, len(blocks)), Paragraph(pointer, "note"))
+        if not isinstance(self._result, Plan):
+            return self._html(blocks)
+        evaluation = self._result.evaluation
+        designs = {LABELS[design]: procedure(evaluation.experiment, design) for design in evaluation.designs}
+        cut = 1 + next(index for index, each in enumerate(blocks) if isinstance(each, Lights))
+        return "".join([self._html(blocks[:cut]), render("designs.html", designs=designs), self._html(blocks[cut:])])
 
     def details(self) -> str:
         """What follows a plan's lights: the plots, and then the rest of its report."""
@@ -53,11 +67,13 @@ class Outcome:
         saved = inputs.get(settings.name) if settings else None
         adopted = None
         if isinstance(result, Search) and result.best:
-            adopted = saved = self._offer("smallest-design.toml", lambda: result.design_file().encode())
+            saved = self._offer("smallest-design.toml", lambda: result.design_file().encode())
+            # One part must not replace the whole application in the form.
+            adopted = None if "part" in self._call.options else saved
         if isinstance(result, Simulation) and not saved:
             adopted = saved = self._offer("estimated-scenario.toml", lambda: result.scenario.to_toml().encode())
         tables = {
-            label: self._offer(f"{name}-{label}.csv", lambda table=table: table().render("csv"))  # type: ignore[misc]
+            label: self._offer(f"{name}-{label}.csv", partial(_as_csv, table))
             for label, table in _further_tables(result).items()
         }
         return render(
@@ -89,6 +105,10 @@ class Outcome:
         stem = f"{self._call.form.tool.name}-{plot.name}"
         links = {suffix: self._offer(f"{stem}.{suffix}", partial(image, plot, suffix)) for suffix in ("svg", "png")}
         return render("figure.html", plot=plot, **links)
+
+
+def _as_csv(table: Callable[[], Result]) -> bytes:
+    return table().render("csv")
 
 
 def _further_tables(result: Result) -> dict[str, Callable[[], Result]]:

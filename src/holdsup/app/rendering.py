@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from holdsup import __version__
+from holdsup.app.role_names import spelled_out
 from holdsup.examples import catalogue
 from holdsup.report.wording import counted
 
@@ -16,7 +17,7 @@ _environment = Environment(
     lstrip_blocks=True,
     undefined=StrictUndefined,
 )
-_environment.globals |= {"version": __version__, "credits": catalogue(), "counted": counted}
+_environment.globals |= {"version": __version__, "credits": catalogue(), "counted": counted, "spelled_out": spelled_out}
 
 
 def render(template: str, **context: Any) -> Markup:

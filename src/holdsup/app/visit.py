@@ -19,6 +19,7 @@ from holdsup.app.limits import Limits
 from holdsup.app.outcome import Outcome
 from holdsup.app.preview import ASSIGNED, Preview, preview
 from holdsup.app.rendering import render
+from holdsup.app.wayfinding import directions
 from holdsup.app.workers import Run, Value, Workers
 from holdsup.errors import Cancelled, InputError
 from holdsup.files import Upload
@@ -77,14 +78,18 @@ class Visit:
             return await self._workers.run(Run(self._turn), work)
 
     async def _answer(self, form: Form, latest: _Latest, compute: bool) -> None:
-        tool, run = form.tool, latest.run
+        tool, run, first_total = form.tool, latest.run, 0.0
 
         async def tell(**message: Any) -> None:
             if self._latest.get(tool.name) is latest:
                 await self._send({"tool": tool.name, "revision": latest.revision, **message})
 
         async def tick() -> None:
-            share = run.progress.done / run.progress.total if run.progress.total else None
+            nonlocal first_total
+            done, total = run.progress.done, run.progress.total
+            first_total = first_total or total
+            # A search finds more work as it goes, so its share would always look nearly done.
+            share = done / total if total and total == first_total else None
             await tell(progress={"share": share, "waiting": run.is_waiting})
 
         def finding() -> dict[str, str]:
@@ -130,4 +135,4 @@ def _complaint(form: Form, error: InputError) -> dict[str, Any]:
     # The visitor filled in a form, and knows of no file.
     text = str(error).removeprefix(f"{settings.name}: " if settings else "")
     name = "columns" if error.option == "columns" else culprit and culprit.name
-    return {"error": f"{text} {form.translation(error)}".strip(), "field": name}
+    return {"error": f"{text} {directions(form, text)}".strip(), "field": name}

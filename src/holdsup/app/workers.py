@@ -64,7 +64,7 @@ class Workers:
             future.exception()
             raise InputError(
                 f"The run was stopped at this server's limit of {self._limits.seconds:g} seconds. Ask for less, or "
-                "run the command on your own computer.",
+                "raise it with `holdsup app --max-seconds` on your own computer.",
                 "time",
             )
         return future.result()
@@ -75,10 +75,14 @@ class Workers:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _work(self, run: Run, work: Callable[[], Value]) -> Value:
-        started = time.monotonic()
+        last, used = time.monotonic(), 0.0
 
         def take_turn_if_long(progress: Progress) -> None:
-            if time.monotonic() - started < self._quick_seconds:
+            nonlocal last, used
+            # Time is shared among the runs at work, so that a busy server does not make a quick run long.
+            now, at_work = time.monotonic(), sum(not other.is_waiting for other in list(self.running))
+            last, used = now, used + (now - last) / at_work
+            if used < self._quick_seconds:
                 return
             progress.on_change = None
             for turn in (run.own_turn, self._turns):

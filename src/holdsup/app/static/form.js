@@ -86,12 +86,13 @@ export class Form {
 
   showPreview(html) {
     const holder = this.page.querySelector("[data-preview]");
-    if (html === this.previewed) return;
+    // A hidden preview keeps the visitor's choices of columns for the next file.
+    holder.parentElement.hidden = !html;
+    if (!html || html === this.previewed) return;
     this.previewed = html;
     const focused = holder.contains(document.activeElement) && document.activeElement.name;
     const scrolled = holder.querySelector(".scroll")?.scrollLeft ?? 0;
     holder.innerHTML = html;
-    holder.parentElement.hidden = !html;
     holder.querySelector(".scroll")?.scrollTo(scrolled, 0);
     if (focused) this.element.elements.namedItem(focused)?.focus();
   }
@@ -99,7 +100,7 @@ export class Form {
   // Gives the control to mend, if the field has one in view.
   complain(name, text) {
     const named = (wanted) => [...this.page.querySelectorAll("[data-field]")].find((one) => one.dataset.field === wanted);
-    const field = name === "columns" && !this.previewed ? this.page.querySelector(".table-field") : named(name);
+    const field = name === "columns" && named(name).hidden ? this.page.querySelector(".table-field") : named(name);
     if (!field) return null;
     Object.assign(field.querySelector(".error"), { textContent: text, hidden: false });
     if (field.closest("details")) field.closest("details").open = true;

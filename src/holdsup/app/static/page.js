@@ -5,6 +5,7 @@ import { Panel } from "./panel.js";
 import { server } from "./server.js";
 
 const TYPING_PAUSE_MS = 200;
+const ADOPTED = "Taken over from the result. Some of it is in the folded sections.";
 
 export class Page {
   // What the server holds for each table field: a File, pasted text, or null.
@@ -21,12 +22,12 @@ export class Page {
     element.addEventListener("input", ({ target }) => this.edited(target));
     element.addEventListener("click", ({ target }) => {
       // Otherwise choosing the same file again, after mending it, would go unnoticed.
-      if (target.type === "file" && target.value) {
+      if (target.matches("[type=file][data-table]") && target.value) {
         target.value = "";
         this.edited(target);
       }
       if (target.dataset.run) this.run(this.panels.find((panel) => panel.tool === target.dataset.run));
-      if (target.dataset.adopt) this.load(target.dataset.adopt, "The form now holds what was found.", true);
+      if (target.dataset.adopt) this.load(target.dataset.adopt, ADOPTED, true);
     });
     this.form.element.addEventListener("submit", (event) => event.preventDefault());
     this.form.element.addEventListener("keydown", ({ key, target }) => {
@@ -35,11 +36,14 @@ export class Page {
   }
 
   edited(control) {
+    this.isEdited = true;
+    const examples = this.element.querySelector("[data-load-example]");
+    if (examples && control !== examples) examples.value = "";
     if ("load" in control.dataset) {
       if (control.files.length) this.load(control.files[0], `Loaded ${control.files[0].name}.`);
       control.value = "";
     } else if ("loadExample" in control.dataset) {
-      if (control.value) this.load(`examples/${control.value}`, control.selectedOptions[0].dataset.credit);
+      if (control.value) this.load(`examples/${control.value}`, `Example: ${control.selectedOptions[0].dataset.credit}`);
     } else {
       const isFirstTable = control.closest(".table-field") === this.element.querySelector(".table-field");
       if (isFirstTable && control.matches("[type=radio], [data-examples]")) this.form.followExample();
@@ -49,18 +53,18 @@ export class Page {
   }
 
   update(delay = 0) {
-    this.isStarted = true;
+    this.isStarted = Boolean(server.address);
     for (const panel of this.panels) panel.outdate(!server.address ? "offline" : panel.isLive ? "working" : "idle");
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.send(this.main, this.main.isLive ? "compute" : "preview"), delay);
   }
 
-  run(panel) {
+  run(panel, reveal = true) {
     if (!server.address) return;
     if (panel === this.main) clearTimeout(this.timer);
     panel.outdate("working");
     if (panel.isCompanion) panel.clear("working");
-    this.reveal(panel);
+    if (reveal) this.reveal(panel);
     this.send(panel, "compute");
   }
 
@@ -103,12 +107,11 @@ export class Page {
   // Fills the form from a settings file, or from its address.
   async load(source, note, reveal = false) {
     const remark = this.element.querySelector("[data-loaded]");
-    const menu = this.element.querySelector("[data-load-example]");
     try {
       const file = source instanceof File ? source : new File([await (await server.fetch(source)).blob()], "file.toml");
       const values = await (await server.put(`${this.name}/load`, file)).json();
       this.form.set(values);
-      if (source instanceof File || reveal) menu.value = "";
+      this.form.element.scrollTo(0, 0);
       remark.textContent = note;
       if (values.further_keys) {
         remark.textContent += " What the form has no field for is under “Further keys”.";
@@ -123,7 +126,10 @@ export class Page {
   }
 
   open() {
-    if (!this.isStarted && server.address) this.update();
+    if (this.isStarted || !server.address) return;
+    this.update();
+    // Each page opens on its example's result, but the visitor's own long run never starts unasked.
+    if (!this.main.isLive && !this.isEdited) this.run(this.main, false);
   }
 
   // The server has forgotten this visit, with its tables and results.

@@ -1,5 +1,6 @@
 // One tool's result. Each change of the inputs is a new revision, and answers to any other are dropped.
 
+import { loadPlots } from "./plots.js";
 import { server } from "./server.js";
 
 const STATUS = {
@@ -51,7 +52,7 @@ export class Panel {
     const hasAnswer = this.find("[data-part=finding]").hasChildNodes();
     this.element.dataset.state = state;
     this.find(".status").textContent =
-      STATUS[state] ?? (hasAnswer ? "Out of date: the inputs have changed." : "Ready when you are.");
+      STATUS[state] ?? (hasAnswer ? "Out of date: the inputs have changed." : "Not run yet.");
     this.find("[data-again]").hidden = !(state === "cancelled" || (state === "idle" && !this.isLive));
     this.find(".problem").hidden = true;
     if (state !== "stopping") this.find("progress").hidden = this.find("[data-cancel]").hidden = true;
@@ -84,11 +85,12 @@ export class Panel {
     }
     if (message.progress && this.state === "working") this.advance(message.progress);
     if ("finding" in message) {
-      const wasOpen = this.find(".downloads details")?.open;
+      const folds = () => [...this.element.querySelectorAll("details")];
+      const wereOpen = folds().map((fold) => fold.open);
       // Holding the height keeps the page from jumping while the details follow.
       this.find("[data-part=details]").style.minHeight = `${this.find("[data-part=details]").offsetHeight}px`;
       this.fill({ finding: message.finding, downloads: message.downloads, details: "" });
-      this.find(".downloads details").open = wasOpen;
+      folds().forEach((fold, index) => (fold.open = wereOpen[index]));
       this.find(".answer").inert = false;
       this.form.forgive();
     }
@@ -105,7 +107,11 @@ export class Panel {
   }
 
   fill(parts) {
-    for (const [name, html] of Object.entries(parts)) this.find(`[data-part=${name}]`).innerHTML = html;
+    for (const [name, html] of Object.entries(parts)) {
+      const part = this.find(`[data-part=${name}]`);
+      part.innerHTML = html;
+      loadPlots(part);
+    }
   }
 
   clear(state) {
@@ -117,7 +123,9 @@ export class Panel {
   fail(field, text) {
     this.form.forgive();
     this.clear("error");
-    this.report(text, this.form.complain(field, text));
+    const culprit = this.form.complain(field, text);
+    // The preview is right above, and already shows the message.
+    this.report(culprit?.closest(".preview") ? "Check the columns under “What was read”." : text, culprit);
   }
 
   report(text, culprit) {

@@ -6,9 +6,10 @@ import holdsup
 from holdsup.app.declaration import Field, Roles, Section, Tool
 from holdsup.app.kinds import GROUP, TEXT, Kind, one_of, parts
 from holdsup.app.tools.design_keys import read_pair
-from holdsup.app.tools.shared import ADJUSTMENTS, ALPHA, AUTOMATIC, OMEGA, T_TESTS, reading, table
+from holdsup.app.tools.shared import ALPHA, AUTOMATIC, OMEGA, T_TESTS, reading, table
 from holdsup.errors import InputError
 from holdsup.report import Result
+from holdsup.stats.experiments import adjustments
 
 _LAYOUTS = (("group", "value"), ("group", "mean", "sd", "n"), ("group", "mean", "sem", "n"))
 _LAYOUT = Field(
@@ -40,7 +41,7 @@ COMPARE = Tool(
             Field("comparisons", "Comparisons", "Automatic: all pairs, unless a control is named.",
                   one_of(AUTOMATIC | {"all": "All pairs", "control": "Each with control"})),
             Field("adjust", "Adjustment", "Guards against false findings among many comparisons.",
-                  one_of(ADJUSTMENTS), wide=True),
+                  one_of(adjustments.NAMES), wide=True),
         ]),
         Section("Test and own pairs", [
             Field("test", "Test", "Welch allows unequal spread.", one_of(AUTOMATIC | T_TESTS)),

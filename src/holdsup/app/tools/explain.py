@@ -4,7 +4,7 @@ from typing import Any
 
 import holdsup
 from holdsup.app.declaration import Field, Roles, Section, Tool
-from holdsup.app.kinds import INTEGER, TERMS, TEXT, Kind, one_of, parts
+from holdsup.app.kinds import INTEGER, TERMS, Kind, one_of, parts
 from holdsup.app.tools.shared import AUTOMATIC, COVERAGE, MEASURE, META_TEST, METHOD, reading, table
 from holdsup.errors import InputError
 from holdsup.files import Upload
@@ -19,7 +19,8 @@ _DATA = "Pairs (estimate_o, se_o, estimate_r, se_r) or studies (estimate, se), w
 _MODEL = [
     Field("heterogeneity", "Heterogeneity", "Adds τ² to each variance, or multiplies it by φ.",
           one_of(("additive", "multiplicative"))),
-    Field("floor", "φ ≥ 1 is applied", "Multiplicative models only.", one_of({"fit": "In the fit", "after": "After it"})),
+    Field("floor", "φ ≥ 1 is applied", "Multiplicative models only.",
+          one_of({"fit": "In the fit", "after": "After it"})),
     META_TEST,
     MEASURE,
     COVERAGE,
@@ -74,12 +75,12 @@ SELECT = Tool(
         Section("Your project", folded=False, fields=[
             table(_DATA, {"made_up_project.csv": {"always": "se_o", "candidates": "blinded + species + n_authors"}}),
             Field("candidates", "Candidates", "Terms to choose among, joined by +. Each doubles the work.", TERMS),
-            Field("always", "Always included", "Terms that are in every model.", TEXT, wide=True),
+            Field("always", "Always included", "Terms that are in every model.", TERMS),
             Field("criterion", "Rank by", "Each trades fit against the number of terms.", one_of(CRITERIA), wide=True),
         ]),
         Section("Terms for the heterogeneity", [
             Field("scale_candidates", "Candidates for the heterogeneity", "Terms to choose among.", TERMS),
-            Field("scale", "Always in the heterogeneity", "Terms that are in every model.", TEXT, wide=True),
+            Field("scale", "Always in the heterogeneity", "Terms that are in every model.", TERMS),
         ]),
         Section("Model", [
             Field("method", "Likelihood", "That ranks the models.", one_of(AUTOMATIC | {"ml": "ML", "reml": "REML"})),

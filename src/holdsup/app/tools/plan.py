@@ -7,11 +7,12 @@ from holdsup.app.kinds import INTEGER, INTEGERS, NAMES, NUMBER, NUMBERS, TEXT, T
 from holdsup.app.limits import Limits
 from holdsup.app.tools import design_keys
 from holdsup.app.tools.design_keys import COMPARISONS, FACTORS, GROUPS
-from holdsup.app.tools.shared import ADJUSTMENTS, ALPHA, AUTOMATIC, OMEGA, SEED, T_TESTS, further_keys, in_file
+from holdsup.app.tools.shared import ALPHA, AUTOMATIC, OMEGA, SEED, T_TESTS, further_keys, in_file
 from holdsup.experiments.classical_sizes import DEFAULT_POWER
 from holdsup.experiments.design_file import Design, read_designs
 from holdsup.experiments.evaluation import DEFAULT_MAX_REPS
 from holdsup.experiments.labels import LABELS
+from holdsup.stats.experiments import adjustments
 
 _FAMILIES = AUTOMATIC | {
     "all": "All pairs",
@@ -54,7 +55,7 @@ _CAGES = in_file(
 )  # fmt: skip
 _ANALYSIS = in_file(
     Field("adjust", "Adjustment", "For multiple comparisons. Power uses it, or Holm if there is none.",
-          one_of(AUTOMATIC | ADJUSTMENTS), wide=True),
+          one_of(AUTOMATIC | adjustments.NAMES), wide=True),
     Field("every_adjustment", "Show every adjustment", "A table of their error rates and power.", TICK),
     Field("test", "Test", "The t-test that picks the winner.", one_of(AUTOMATIC | T_TESTS)),
     ALPHA,

@@ -28,7 +28,7 @@ ASSESS = Tool(
             Field("original", "Original study", _EITHER, STUDY, "0.6 0.2", when=_TYPED),
             Field("replication", "Replication", _EITHER, STUDY, "0.3 0.1", when=_TYPED),
             Field("by", "Success rates by", "A column of subgroups.", COLUMN),
-            Field("benefit", "Benefit means", "If fixed in advance.", one_of({"": "As in the original"} | DIRECTIONS)),
+            Field("benefit", "Benefit means", "If fixed in advance.", one_of({"": "As original"} | DIRECTIONS)),
         ]),
         RULES,
         _INTERVALS,

@@ -9,12 +9,10 @@ from holdsup.app.form import FURTHER_KEYS
 from holdsup.app.kinds import COLUMN, INTEGER, NUMBER, SHEET, TICK, Kind, one_of
 from holdsup.engine import DEFAULT_SEED
 from holdsup.meta.measures import MEASURES
-from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.meta.inference import TESTS
 from holdsup.stats.meta.regression import METHODS
 
 AUTOMATIC = {"": "Automatic"}
-ADJUSTMENTS = NAMES
 T_TESTS = {"welch": "Welch", "pooled": "Pooled variance"}
 
 
@@ -51,7 +49,7 @@ def reading(*extra: Field, when: tuple[str, str] | None = None) -> Section:
 
 
 ALPHA = Field("alpha", "Significance level α", "Two-sided.", NUMBER)
-OMEGA = Field("weight", "Weight ω", "Prior trust in stage 1, from 0 to 1.", NUMBER)
+OMEGA = Field("weight", "Weight ω", "Prior trust in stage 1.", NUMBER)
 SEED = Field("seed", "Seed", "One seed, the same digits.", INTEGER, hint=str(DEFAULT_SEED))
 POWER = Field("power", "Power", "The wanted chance of success.", NUMBER)
 SHRINKAGE = Field("shrinkage", "Shrinkage", "The share of the effect expected to vanish.", NUMBER)
@@ -82,7 +80,13 @@ MEASURE = Field(
     one_of(AUTOMATIC | {word: f"{measure.name} ({word})" for word, measure in MEASURES.items()}),
     wide=True,
 )
-CLUSTER = Field("cluster", "Column of papers", "Allows for several effects from one paper.", COLUMN, wide=True)
+CLUSTER = Field(
+    "cluster",
+    "Column of papers",
+    "Allows for several effects from one paper. Automatic: a column named paper, if there is one.",
+    replace(COLUMN, options=AUTOMATIC),
+    wide=True,
+)
 METHOD = Field("method", "Estimator of τ²", "τ² is the variance of true effects.", one_of(METHODS), wide=True)
 META_TEST = Field(
     "test", "Test", "Wald passes too many null effects when studies are few.", one_of(AUTOMATIC | TESTS), wide=True

@@ -112,7 +112,7 @@ SIMULATE = Tool(
             *in_file(
                 Field("animal.studies", "Studies", "How many are pooled.", INTEGERS, "3, 5"),
                 Field("animal.test", "Test", "Of the pooled effect.",
-                      one_of({word: TESTS[word] for word in ("hartung-knapp", "wald")})),
+                      one_of({word: TESTS[word].removesuffix(" test") for word in ("hartung-knapp", "wald")})),
             ),
         ]),
         Section("Human trial", _species("human", "Human", "0, 0.25", "0", "250"), folded=False, when=_FROM_SCENARIO),
