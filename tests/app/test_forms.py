@@ -34,6 +34,7 @@ CHANGED = [
     ("pool", {**META, "cluster": "", "by": "species", "level": "0.9", "prediction": "hts"}),
     ("translate", {**META, **RULES, "human_label": "human, rat", "shrinkage": "0.3", "power": "0.9",
                    "human_sd": "10", "human_tau": "1"}),
+    ("translate", {"human_label": ",", "power": "0.9"}),
     ("simulate", {"reps": "3000", "seed": "5", "mcse": "0.1", "rules.level": "0.025, 0.05", "require_same_sign": "no"}),
     ("simulate", {"source": "review", "reps": "1000", "measure": "md", "human_label": "human"}),
     ("explain", {**MODEL, "method": "ml", "location": "log(citations) + se_o"}),
@@ -139,6 +140,7 @@ def test_a_plan_has_the_command_lines_meaning(capsys):
         ("size", {"power": "80"}, "power", "80"),
         ("translate", {"benefit": ""}, "benefit", "needed"),
         ("simulate", {"human.n": "1"}, "human.n", "cannot be 1"),
+        ("simulate", {"rules.weight": "0"}, "rules.weight", "weight must be"),
         ("explain", {"scale": "strain"}, "scale", "no column 'strain'"),
     ],
 )

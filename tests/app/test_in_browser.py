@@ -116,6 +116,7 @@ def test_plan_opens_on_a_result_and_follows_the_keyboard(visit, capsys):
     assert lights(visitor) == list(holdsup.plan(groups=10, n=12, effect=1.4).lights.values())
     expect(visitor.result.locator(".lights")).to_be_in_viewport(ratio=1)
     expect(visitor.result.locator(".lights")).to_contain_text("power")
+    assert "`holdsup search`" not in visitor.result.inner_text()
 
     groups, keyboard = visitor.field("Groups"), visitor.page.keyboard
     for _ in range(15):
@@ -132,6 +133,7 @@ def test_plan_opens_on_a_result_and_follows_the_keyboard(visit, capsys):
 
 def test_reports_and_the_design_file_hold_the_form(visit):
     visitor = visit().fill({"Groups": f"vehicle, {SCRIPT}, high", "Title": "Paw & <b>tail</b>", "Species": "Rat"})
+    visitor.fill({"Repetitions": 1000})
     assert SCRIPT in visitor.wait().result.inner_text()
     name, pdf = visitor.download("PDF")
     assert name == "plan.pdf"

@@ -94,6 +94,7 @@ def _attend(session: Session, visits: dict[str, Visit], workers: Workers, limits
         if request["action"] == "cancel":
             visit.stop(tool.name)
             return
-        values = {name: str(value) for name, value in request["values"].items()}
+        # A browser's text may hold half of a character, which no file can.
+        values = {name: str(value).encode(errors="replace").decode() for name, value in request["values"].items()}
         form = Form(tool, values, dict(visit.uploads[tool.name]))
         visit.ask(form, int(request["revision"]), compute=request["action"] == "compute")

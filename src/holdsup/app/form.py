@@ -30,7 +30,7 @@ class Form:
     def given(self, *roles: str) -> dict[str, Any]:
         """The values that the visitor set, so that the library's defaults hold for the rest."""
         found = {each.key: self.value(each) for each in self.fields if each.role in roles}
-        return {key: value for key, value in found.items() if value is not None}
+        return {key: value for key, value in found.items() if value is not None and value != []}
 
     def value(self, each: Field) -> Any:
         text = self.values.get(each.name, "").strip()
@@ -54,7 +54,7 @@ class Form:
     def culprit(self, error: InputError) -> Field | None:
         """The field beside which the message belongs."""
         text, option = str(error), error.option
-        named = [each for each in self.fields if option in (each.key, each.key.partition(".")[0])]
+        named = [each for each in self.fields if option in (each.key, *each.key.split("."))]
         exact = [each for each in named if each.key == option or f"{each.key} " in text]
         tables = [each for each in self.fields if each.kind.widget == "table"]
         opening = [each for each in self.fields if text.startswith(f"{each.key} ")]

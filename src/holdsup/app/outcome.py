@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from holdsup.app.call import Call
 from holdsup.app.rendering import render
-from holdsup.app.wayfinding import directions
+from holdsup.app.wayfinding import with_labels
 from holdsup.experiments.describe import procedure
 from holdsup.experiments.labels import LABELS
 from holdsup.experiments.plan_result import Plan
@@ -17,7 +17,7 @@ from holdsup.experiments.search_result import Search
 from holdsup.meta.tabled import Tabled
 from holdsup.replication.assessment import Assessment
 from holdsup.replication.simulation import Simulation
-from holdsup.report import Block, Bullets, Lights, Paragraph, Plot, Result
+from holdsup.report import Block, Lights, Plot, Result
 from holdsup.report.html import fragment
 from holdsup.report.plots import image
 
@@ -35,12 +35,7 @@ class Outcome:
 
     def finding(self) -> str:
         """What is shown at once."""
-        blocks = list(self._finding)
-        texts = [each.text for each in blocks if isinstance(each, Paragraph)]
-        texts += [item for each in blocks if isinstance(each, Bullets) for item in each.items]
-        if pointer := directions(self._call.form, " ".join(texts)):
-            plots = (index for index, each in enumerate(blocks) if isinstance(each, Plot))
-            blocks.insert(next(plots, len(blocks)), Paragraph(pointer, "note"))
+        blocks = [with_labels(self._call.form, block) for block in self._finding]
         if not isinstance(self._result, Plan):
             return self._html(blocks)
         evaluation = self._result.evaluation

@@ -58,6 +58,7 @@ class Workers:
                 if on_tick:
                     await on_tick()
         except asyncio.CancelledError:
+            future.cancel()
             run.stop()
             raise
         if spent > self._limits.seconds:

@@ -49,7 +49,7 @@ def reading(*extra: Field, when: tuple[str, str] | None = None) -> Section:
 
 
 ALPHA = Field("alpha", "Significance level α", "Two-sided.", NUMBER)
-OMEGA = Field("weight", "Weight ω", "Prior trust in stage 1.", NUMBER)
+OMEGA = Field("weight", "Weight ω", "The Bayesian design's prior trust in stage 1.", NUMBER)
 SEED = Field("seed", "Seed", "One seed, the same digits.", INTEGER, hint=str(DEFAULT_SEED))
 POWER = Field("power", "Power", "The wanted chance of success.", NUMBER)
 SHRINKAGE = Field("shrinkage", "Shrinkage", "The share of the effect expected to vanish.", NUMBER)
