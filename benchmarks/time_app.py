@@ -138,10 +138,11 @@ def run():
         return
     with tempfile.TemporaryDirectory() as folder, served(Path(folder) / "log") as server, chromium() as browser:
         server.wait_until(warm=True)
-        context = browser.new_context(viewport={"width": 1366, "height": 768})
-        context.add_init_script(STOPWATCH)
 
         def arrive():
+            # A window each, since Chromium paints a tab behind another only now and then.
+            context = browser.new_context(viewport={"width": 1366, "height": 768})
+            context.add_init_script(STOPWATCH)
             return Visitor(context, server.address)
 
         visitor = arrive()
