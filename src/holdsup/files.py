@@ -53,6 +53,14 @@ def decode(file: Upload) -> str:
     return str(best).removeprefix("\ufeff")
 
 
+def write_new(path: str | os.PathLike[str], content: bytes) -> Path:
+    """For files that users go on to edit: one that is there with other content is never replaced."""
+    target = Path(path).expanduser()
+    if target.is_file() and target.read_bytes() != content:
+        raise InputError(f"{path} is already here, with other content. Rename or remove it first.")
+    return write_atomically(path, content)
+
+
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> Path:
     """Replace the file in one step, so that a failed write leaves what was there."""
     target = Path(path).expanduser().resolve()

@@ -17,8 +17,8 @@ from holdsup.app.tools import PLAN, SIMULATE, TOOLS
 from holdsup.files import Upload
 
 STAGE = b"group,value\nsham,1\nsham,2\nsham,4\ndrug,5\ndrug,7\ndrug,%d\n"
-RULES = {"level": "0.05", "bf_threshold": "0.1", "weight": "3", "require_same_sign": "no"}
-MODEL = {"test": "wald", "level": "0.9", "heterogeneity": "multiplicative", "floor": "after"}
+RULES = {"level": "0.05", "bf_threshold": "0.1", "edgington_weight": "3", "require_same_sign": "no"}
+MODEL = {"test": "wald", "alpha": "0.1", "heterogeneity": "multiplicative", "floor": "after"}
 META = {"measure": "md", "method": "dl", "test": "wald", "shared_controls": "ignore", "decimal": "point"}
 CHANGED = [
     ("search", {"groups": "3", "reps": "1000", "search-design": "bayes", "search-vary_weight": "yes",
@@ -28,10 +28,10 @@ CHANGED = [
     ("confirm", {"data": "upload", "second": "upload", "control": "sham", "weight": "0.3", "test": "pooled"}),
     ("assess", {"by": "field", "benefit": "higher", **RULES}),
     ("assess", {"data": "none", "original": "2", "original:se": "", "original:lower": "1.25", "original:upper": "3.2",
-                "replication": "1.5", "scale": "ratio", "confidence": "0.9"}),
+                "replication": "1.5", "measure": "ratio", "confidence": "0.9"}),
     ("size", {"original": "-6e-5", "original:se": "2e-5", "power": "0.9", "shrinkage": "0.2", "tau": "1e-6",
               "design_prior": "conditional", **RULES}),
-    ("pool", {**META, "cluster": "", "by": "species", "level": "0.9", "prediction": "hts"}),
+    ("pool", {**META, "cluster": "", "by": "species", "alpha": "0.1", "prediction": "hts"}),
     ("translate", {**META, **RULES, "human_label": "human, rat", "shrinkage": "0.3", "power": "0.9",
                    "human_sd": "10", "human_tau": "1"}),
     ("translate", {"human_label": ",", "power": "0.9"}),
@@ -140,7 +140,7 @@ def test_a_plan_has_the_command_lines_meaning(capsys):
         ("size", {"power": "80"}, "power", "80"),
         ("translate", {"benefit": ""}, "benefit", "needed"),
         ("simulate", {"human.n": "1"}, "human.n", "cannot be 1"),
-        ("simulate", {"rules.weight": "0"}, "rules.weight", "weight must be"),
+        ("simulate", {"rules.edgington_weight": "0"}, "rules.edgington_weight", "weight must be"),
         ("explain", {"scale": "strain"}, "scale", "no column 'strain'"),
     ],
 )

@@ -53,7 +53,6 @@ def cluster():
         yield started
 
 
-@pytest.mark.xdist_group("dask")
 @each_command
 def test_a_dask_cluster_gives_the_same_digits_even_when_a_worker_is_killed(run, cluster):
     expected = run(workers=1).render("json")

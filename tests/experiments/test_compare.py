@@ -179,3 +179,16 @@ def test_the_effect_is_the_other_group_minus_the_named_control():
         holdsup.compare(groups, comparisons="control")
     with pytest.raises(holdsup.InputError, match="Did you mean 'sham'"):
         holdsup.compare(groups, control="Sham")
+
+
+def test_treated_cages_are_analysed_by_their_means():
+    animals = {
+        "group": list("aaaaabbbbb"),
+        "Cage": [1, 1, 2, 2, 3, 1, 1, 1, 2, 3],
+        "value": [1, 3, 4, 6, 3, 5, 6, 10, 9, 12],
+    }
+    by_cage = holdsup.compare(animals, cluster="cage").columns()
+    assert by_cage["p"][0] == pytest.approx(stats.ttest_ind([2, 5, 3], [7, 9, 12], equal_var=False).pvalue)
+    assert "'Cage' was not used" in holdsup.compare(animals).notes()[1]
+    with pytest.raises(holdsup.InputError, match="'cage' is not a group's"):
+        holdsup.compare({"cage": [1, 2], "a": [3, 5], "b": [4, 8]})

@@ -219,3 +219,17 @@ def test_the_command_prints_predicts_and_draws(capsys, tmp_path):
     assert (tmp_path / "report.html").read_text().count("<figure") >= 6
     status, out, _ = command(capsys, *words, "--predict", PROJECT, "--format", "json")
     assert (status, len(json.loads(out))) == (0, 72)
+
+
+def test_pairs_are_read_in_every_form_that_assess_reads():
+    frame = pd.read_csv(PROJECT)
+    expected = explain(frame, location="se_o").to_frame().estimate
+    for side in "or":
+        margin = 1.959963984540054 * frame.pop(f"se_{side}")
+        frame[f"lower_{side}"], frame[f"upper_{side}"] = (frame[f"estimate_{side}"] + sign * margin for sign in (-1, 1))
+    np.testing.assert_allclose(explain(frame, location="se_o").to_frame().estimate, expected)
+    effects = frame.filter(regex="^(estimate|lower|upper)_")
+    ratios = explain(np.exp(effects), location="se_o", measure="ratio")
+    np.testing.assert_allclose(ratios.to_frame().estimate, expected)
+    effects.loc[2, "lower_r"] = 99
+    assert "left out 1: the estimate is not inside" in explain(effects).notes()[0]

@@ -168,7 +168,7 @@ def test_frames_arrays_and_files_agree_and_incomplete_rows_are_counted():
         ({"data": MEANS, "shared_controls": "covariance"}, "--cluster"),
         ({"data": MEANS, "cluster": "study", "method": "dl"}, "reml or ml"),
         ({"data": MEANS, "method": "remll"}, "Did you mean 'reml'"),
-        ({"data": MEANS, "level": 95}, "level must be"),
+        ({"data": MEANS, "alpha": 0.95}, "alpha must be"),
         ({"data": MEANS, "by": "specie"}, "no column 'specie'"),
     ],
 )

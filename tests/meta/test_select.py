@@ -53,7 +53,7 @@ def test_the_papers_report_is_built_from_any_table_with_its_columns():
     for column in (term.removeprefix("log(").removesuffix(")") for term in BITS):
         data[column] = rng.uniform(1, 9, len(data))
     paper = heyard2025.reproduce(data)
-    assert list(paper.tables()) == ["table-1", "table-2", "table-3", "table-4", "table-bic"]
+    assert list(paper.table_makers())[1:] == ["table-1", "table-2", "table-3", "table-4", "table-bic"]
     assert list(paper.plots()) == [f"figure-{name}" for name in (1, 2, 3, "bic", "band", "qq")]
     assert paper.render("html").count(b"<figure") >= 6
     with pytest.raises(InputError, match="--data"):

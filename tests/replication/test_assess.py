@@ -54,7 +54,7 @@ def test_the_replication_projects_run_as_they_are():
     np.testing.assert_allclose(ours.p_two_trials, theirs[["po1", "pr1"]].max(axis=1), rtol=1e-6)
     from_correlations = assess(theirs[["ro", "no", "rr", "nr"]]).to_frame()
     np.testing.assert_allclose(from_correlations.estimate_r, theirs.fisr, atol=1e-8)
-    assert assess(path, by="project").rates().to_frame().group.nunique() == 5
+    assert assess(path, by="project").table("rates").to_frame().group.nunique() == 5
 
 
 def test_every_form_of_input_gives_the_same_answer():
@@ -67,7 +67,7 @@ def test_every_form_of_input_gives_the_same_answer():
         assess(pl.DataFrame(both | {"se_o": [se_o], "se_r": [se_r]})),
         assess(both | {"variance_o": [se_o**2], "variance_r": [se_r**2]}),
         assess(both | ends | {"se_r": [se_r]}),
-        assess(ratios | {"se_r": [se_r]}, scale="ratio"),
+        assess(ratios | {"se_r": [se_r]}, measure="ratio"),
         assess({"r_o": [np.tanh(0.6)], "n_o": [28], "r_r": [np.tanh(0.3)], "n_r": [103]}),
         assess(both | {"a": [se_o], "b": [se_r]}, columns={"se_o": "a", "se_r": "b"}),
         assess(original=(0.6, 0.6 - se_o, 0.6 + se_o), replication=(0.3, se_r), confidence=0.6826894921370859),
@@ -87,9 +87,9 @@ def test_an_interval_stands_in_for_a_blank_standard_error():
 
 
 def test_odds_ratios_are_not_silently_read_as_differences():
-    with pytest.raises(InputError, match="--scale ratio"):
+    with pytest.raises(InputError, match="--measure ratio"):
         one((1.05, 0.8, 1.38), (1.02, 0.85, 1.22))
-    assert one((1.05, 0.8, 1.38), (1.02, 0.85, 1.22), scale="ratio").rules_met == 0
+    assert one((1.05, 0.8, 1.38), (1.02, 0.85, 1.22), measure="ratio").rules_met == 0
 
 
 def test_a_bad_row_gets_a_reason_and_stops_no_other():
@@ -107,7 +107,7 @@ def test_a_bad_row_gets_a_reason_and_stops_no_other():
     assert frame[frame.success_controlled].study.tolist() == ["a"]
     assert "left out 4" in result.notes()[0]
     assert [row["success_controlled"] for row in json.loads(result.render("json"))[:2]] == [True, None]
-    assert result.rates().to_frame().pairs.eq(1).all()
+    assert result.table("rates").to_frame().pairs.eq(1).all()
 
 
 @given(st.floats(0.01, 30), st.floats(0.01, 30), st.floats(0.01, 100), st.sampled_from([1, -1]))
@@ -151,7 +151,7 @@ def test_a_pair_has_an_explanation_exactly_when_the_rules_disagree():
 
 def test_rates_by_group_count_the_pairs():
     result = assess(PAIRS, by="field")
-    pairs, rates = result.to_frame(), result.rates().to_frame().set_index(["group", "rule"])
+    pairs, rates = result.to_frame(), result.table("rates").to_frame().set_index(["group", "rule"])
     for field, rows in pairs.groupby("field"):
         assert rates.rate[field, "golden"] == rows.success_golden.mean()
         assert rates.split[field, "golden"] == rows.rules_met.between(1, 8).sum()

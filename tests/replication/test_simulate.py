@@ -137,7 +137,7 @@ def test_hartung_knapp_holds_the_level_where_wald_does_not():
 def test_every_factor_lands_in_its_own_rows():
     animal = {"effect": [0.3, 1], "tau2": [0, 0.5], "variance": [0.5, 2], "n": [4, 9], "studies": [1, 4]}
     human = {"effect": [0.2, 0.5], "tau2": [0, 0.1], "variance": [1, 3], "n": [20, 90]}
-    rules = {"level": [0.025, 0.1], "bf_threshold": [0.1, 0.5], "weight": [2, 9]}
+    rules = {"level": [0.025, 0.1], "bf_threshold": [0.1, 0.5], "edgington_weight": [2, 9]}
     grid = run(animal | {"test": ["wald", "hartung-knapp"]}, human, rules=rules, reps=8000).to_frame()
     assert len(grid) == 3 * 2**13
     for row in grid[grid.criterion == "none"].sample(12, random_state=1).itertuples():
@@ -230,12 +230,12 @@ def test_a_review_gives_back_the_field_that_made_it():
 
 def test_the_scenario_written_from_a_review_gives_the_same_digits(tmp_path, capsys):
     path, options = tmp_path / "field.toml", ("--reps", 5000, "--format", "csv")
-    status, first, _ = command(capsys, "simulate", REVIEW, "--benefit", "lower", "--write-scenario", path, *options)
+    status, first, _ = command(capsys, "simulate", REVIEW, "--benefit", "lower", "--save-scenario", path, *options)
     assert status == 0 and command(capsys, "simulate", path, *options)[1] == first
     assert tomllib.loads(path.read_text())["animal"]["studies"] == 10
     assert len(pd.read_csv(io.StringIO(first))) == 12
     path.write_text("my own edits")
-    assert command(capsys, "simulate", REVIEW, "--benefit", "lower", "--write-scenario", path, *options)[0] == 2
+    assert command(capsys, "simulate", REVIEW, "--benefit", "lower", "--save-scenario", path, *options)[0] == 2
     assert path.read_text() == "my own edits"
 
 

@@ -64,7 +64,7 @@ def test_sizes_do_not_depend_on_units_or_sign():
 
 def test_the_curves_are_the_power_functions():
     result = size((0.6, 0.2), n=12, shrinkage=0.25)
-    curves = {name: np.array(values) for name, values in result.curves().items()}
+    curves = {name: np.array(values) for name, values in result.table("curves").columns().items()}
     chosen = (curves["rule"] == "golden_50") & (curves["design_prior"] == "predictive")
     options = {"rule": "golden", "shrinkage": 0.25, "level": stats.golden_level(0.5)}
     assert curves["power"][chosen] == pytest.approx(stats.replication_power(3, curves["n"][chosen] / 12, **options))

@@ -14,12 +14,11 @@ from holdsup.experiments.describe import procedure
 from holdsup.experiments.labels import LABELS
 from holdsup.experiments.plan_result import Plan
 from holdsup.experiments.search_result import Search
-from holdsup.meta.tabled import Tabled
-from holdsup.replication.assessment import Assessment
 from holdsup.replication.simulation import Simulation
 from holdsup.report import Block, Lights, Plot, Result
 from holdsup.report.html import fragment
 from holdsup.report.plots import image
+from holdsup.report.tabled import Tabled
 
 _REPORTS = {"pdf": "PDF", "docx": "Word", "html": "HTML"}
 _TABLES = {"csv": "CSV", "xlsx": "Excel", "json": "JSON"}
@@ -107,6 +106,6 @@ def _as_csv(table: Callable[[], Result]) -> bytes:
 
 
 def _further_tables(result: Result) -> dict[str, Callable[[], Result]]:
-    if isinstance(result, Tabled):
-        return {name: partial(result.table, name) for name in list(result.table_makers())[1:]}
-    return {"rates": result.rates} if isinstance(result, Assessment) else {}
+    if not isinstance(result, Tabled):
+        return {}
+    return {name: partial(result.table, name) for name in list(result.table_makers())[1:]}

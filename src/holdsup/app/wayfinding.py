@@ -11,7 +11,7 @@ _NAMED = re.compile(r"(?<![\w-])(?<!holdsup app )--[a-z][a-z-]*|`holdsup [a-z]+`
 _PLACES = (
     {f"`holdsup {tool.name}`": f"{title} › {tool.label}" for title, tools in PAGES.items() for tool in tools}
     | {f"`holdsup {tool.name}`": f"“{tool.button}”" for tool in COMPANIONS.values()}
-    | {"--column": "the menu above each column", "--write-scenario": "“Use this scenario”"}
+    | {"--column": "the menu above each column", "--save-scenario": "“Use this scenario”"}
 )
 
 

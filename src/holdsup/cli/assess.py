@@ -15,10 +15,10 @@ def assess(
     original: Numbers = None,
     replication: Numbers = None,
     by: str | None = None,
-    rates: bool = False,
     benefit: Literal["lower", "higher"] | None = None,
     confidence: float = 0.95,
-    scale: Literal["difference", "ratio"] | None = None,
+    measure: Literal["difference", "ratio"] | None = None,
+    table: Literal["pairs", "rates"] | None = None,
     rules: RuleOptions = RuleOptions(),
     reading: Reading = Reading(),
     output: Output = Output(),
@@ -38,14 +38,14 @@ def assess(
         Likewise.
     by
         A column whose groups get their own success rates.
-    rates
-        Make the table one row per group and rule, not one per pair.
     benefit
         The direction of the effect, fixed in advance. Default: each original's.
     confidence
         The coverage of the intervals in the input.
-    scale
+    measure
         With ratio, estimates and intervals are odds, risk or hazard ratios.
+    table
+        Give this table alone. Plots: estimates, rules.
     """
 
     def compute() -> "Result":
@@ -56,10 +56,10 @@ def assess(
             by=by,
             benefit=benefit,
             confidence=confidence,
-            scale=scale,
+            measure=measure,
             **rules.keywords(),
             **reading.keywords(),
         )
-        return result.rates() if rates else result
+        return result.table(table)
 
     output.show(compute, data)

@@ -15,6 +15,7 @@ def compare(
     adjust: str = "holm",
     test: Literal["welch", "pooled"] | None = None,
     alpha: float = 0.05,
+    cluster: str | None = None,
     layout: Literal["long", "wide"] | None = None,
     reading: Reading = Reading(),
     output: Output = Output(),
@@ -40,6 +41,8 @@ def compare(
         Default: welch, but Dunnett's and Tukey's methods pool the variance.
     alpha
         The two-sided level for the whole family.
+    cluster
+        The column of cages or litters, where each had one treatment. Their means are then analysed.
     layout
         Needed only where the table leaves it open.
     """
@@ -53,6 +56,7 @@ def compare(
             adjust=adjust,
             test=test,
             alpha=alpha,
+            cluster=cluster,
             layout=layout,
             **reading.keywords(),
         ),

@@ -17,6 +17,7 @@ def confirm(
     weight: Annotated[float, Parameter(alias="--omega")] = 0.5,
     test: Literal["welch", "pooled"] = "welch",
     alpha: float = 0.05,
+    cluster: str | None = None,
     layout: Literal["long", "wide"] | None = None,
     second_sheet: str | None = None,
     reading: Reading = Reading(),
@@ -42,6 +43,8 @@ def confirm(
         For the intervals of the three classical designs.
     alpha
         Intervals have level 1 − alpha.
+    cluster
+        The column of cages or litters, where each had one treatment. Their means are then analysed.
     layout
         Needed only where the table leaves it open.
     second_sheet
@@ -54,7 +57,9 @@ def confirm(
     )
     options: dict[str, Any] = {"control": control, "weight": weight, "test": test, "alpha": alpha, "layout": layout}
     output.show(
-        lambda: holdsup.confirm(source, second, second_sheet=second_sheet, **options, **reading.keywords()),
+        lambda: holdsup.confirm(
+            source, second, cluster=cluster, second_sheet=second_sheet, **options, **reading.keywords()
+        ),
         data,
         second,
     )

@@ -1,8 +1,7 @@
 from pathlib import Path
 
 from holdsup import examples
-from holdsup.errors import InputError
-from holdsup.files import write_atomically
+from holdsup.files import write_new
 
 
 def example(name: str | None = None, /) -> None:
@@ -20,7 +19,5 @@ def example(name: str | None = None, /) -> None:
         return
     original = examples.example(name)
     copy = Path(original.name)
-    if copy.exists() and copy.read_bytes() != original.read_bytes():
-        raise InputError(f"{copy} is already here, with other content. Rename or remove it first.")
-    write_atomically(copy, original.read_bytes())
+    write_new(copy, original.read_bytes())
     print(f"Wrote {copy}. {examples.catalogue()[original.name]}")

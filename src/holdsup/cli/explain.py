@@ -18,7 +18,7 @@ def explain(
     method: str | None = None,
     test: str | None = None,
     floor: Literal["fit", "after"] | None = None,
-    level: float | None = None,
+    alpha: float | None = None,
     measure: str | None = None,
     predict: str | None = None,
     table: Literal["coefficients", "fit", "rows", "refits", "tests", "profile"] | None = None,
@@ -27,7 +27,8 @@ def explain(
 ) -> None:
     """What drives shrinkage and heterogeneity? A meta-regression for the effect and for its spread.
 
-    Example: holdsup explain made_up_project.csv --location "se_o + blinded" --scale same_strain
+    Example: holdsup example made_up_project &&
+    holdsup explain made_up_project.csv --location "se_o + blinded" --scale same_strain
 
     Parameters
     ----------
@@ -45,8 +46,8 @@ def explain(
         hartung-knapp (default; never narrower than Wald), hartung-knapp-unfloored or wald.
     floor
         Whether φ ≥ 1 constrains the fit (default), or is applied after it.
-    level
-        The coverage of intervals. Default: 0.95.
+    alpha
+        Intervals have level 1 − alpha. Default: 0.05.
     measure
         The effect size to compute from group summaries, as for pool.
     predict
@@ -63,7 +64,7 @@ def explain(
         method=method,
         test=test,
         floor=floor,
-        level=level,
+        alpha=alpha,
         measure=measure,
     )
 

@@ -11,7 +11,7 @@ def pool(
     measure: str | None = None,
     method: str | None = None,
     test: str | None = None,
-    level: float | None = None,
+    alpha: float | None = None,
     prediction: Literal["test", "hts"] | None = None,
     cluster: str | None = None,
     shared_controls: Literal["split", "covariance", "ignore"] | None = None,
@@ -22,7 +22,8 @@ def pool(
 ) -> None:
     """What do these studies say together? A meta-analysis of estimates or of group summaries.
 
-    Example: holdsup pool besson2016_exploration.csv --measure smd --cluster study --by species
+    Example: holdsup example besson2016_exploration &&
+    holdsup pool besson2016_exploration.csv --measure smd --cluster study --by species
 
     Parameters
     ----------
@@ -36,8 +37,8 @@ def pool(
         The estimator of τ²: reml (default), ml, dl, he, pm, sj, or ee for equal effects.
     test
         hartung-knapp (default; never narrower than Wald), hartung-knapp-unfloored or wald.
-    level
-        The coverage of intervals. Default: 0.95.
+    alpha
+        Intervals have level 1 − alpha. Default: 0.05.
     prediction
         The prediction interval: on the test's distribution (default), or Higgins, Thompson and Spiegelhalter's.
     cluster
@@ -53,7 +54,7 @@ def pool(
         measure=measure,
         method=method,
         test=test,
-        level=level,
+        alpha=alpha,
         prediction=prediction,
         cluster=cluster,
         shared_controls=shared_controls,

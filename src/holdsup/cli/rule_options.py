@@ -15,7 +15,7 @@ class RuleOptions:
     """One-sided level. The rules that combine the two findings work at its square."""
     bf_threshold: float | None = None
     """A Bayes factor below this is a success. Default: 1/3."""
-    weight: float = 2.0
+    edgington_weight: float = 2.0
     """The second study's weight in weighted Edgington."""
     require_same_sign: bool = True
     """An estimate in the wrong direction is never a success. Switch it off for the rules as published."""

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -6,7 +7,7 @@ from cyclopts import Group, Parameter
 import holdsup
 from holdsup.cli.design_options import Analysed, Described
 from holdsup.cli.options import DataFile, Output, Running, check_destination, given
-from holdsup.files import write_atomically
+from holdsup.files import write_new
 
 if TYPE_CHECKING:
     from holdsup.report import Result
@@ -45,7 +46,7 @@ def search(
     part
         Which sub-experiment of an application file, counted from 1.
     save_design
-        Write the best design to this design file, for holdsup plan.
+        A new file in which to save the best design, for holdsup plan.
     """
     keys = described.keywords() | analysed.keywords() | running.keywords() | given(max_animals=max_animals)
     if save_design:
@@ -54,7 +55,8 @@ def search(
     def compute() -> "Result":
         found = holdsup.search(file, design=design, vary_weight=vary_weight, part=part, **keys)
         if save_design and found.best:
-            write_atomically(save_design, found.design_file().encode())
+            write_new(save_design, found.design_file().encode())
+            print(f"Wrote {save_design}", file=sys.stderr)
         return found
 
     output.show(compute, file)

@@ -20,7 +20,7 @@ def select(
     criterion: str | None = None,
     test: str | None = None,
     floor: Literal["fit", "after"] | None = None,
-    level: float | None = None,
+    alpha: float | None = None,
     measure: str | None = None,
     keep: int | None = None,
     workers: int | None = None,
@@ -31,7 +31,8 @@ def select(
 ) -> None:
     """Which covariates matter? Fits every subset of the candidates and ranks the models.
 
-    Example: holdsup select made_up_project.csv --always se_o --candidates "blinded + species + log(citations)"
+    Example: holdsup example made_up_project &&
+    holdsup select made_up_project.csv --always se_o --candidates "blinded + species + log(citations)"
 
     Parameters
     ----------
@@ -57,8 +58,8 @@ def select(
         For the best model: hartung-knapp (default), hartung-knapp-unfloored or wald.
     floor
         Whether φ ≥ 1 constrains the fit (default), or is applied after it.
-    level
-        The coverage of intervals. Default: 0.95.
+    alpha
+        Intervals have level 1 − alpha. Default: 0.05.
     measure
         The effect size to compute from group summaries, as for pool.
     keep
@@ -85,7 +86,7 @@ def select(
         criterion=criterion,
         test=test,
         floor=floor,
-        level=level,
+        alpha=alpha,
         measure=measure,
         keep=keep,
         workers=workers,

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Literal
 
 import holdsup
 from holdsup.cli.options import DataFile, Output, Reading, Running, given
-from holdsup.errors import InputError
 
 if TYPE_CHECKING:
     from holdsup.report import Result
@@ -19,7 +18,7 @@ def simulate(
     measure: str | None = None,
     cluster: str | None = None,
     human_label: list[str] | None = None,
-    write_scenario: Path | None = None,
+    save_scenario: Path | None = None,
     mcse: float | None = None,
     reading: Reading = Reading(),
     running: Running = Running(),
@@ -43,7 +42,7 @@ def simulate(
         The column of a review that names each effect's paper.
     human_label
         A review's value of species that means humans, as in translate.
-    write_scenario
+    save_scenario
         A new file in which to save the scenario, to edit and run again.
     mcse
         Choose the repetitions for this Monte Carlo error. --reps is then the cap (default: 4,000,000); without
@@ -59,11 +58,8 @@ def simulate(
             **reading.keywords(),
             **running.keywords(),
         )
-        if write_scenario:
-            # It may hold the user's own edits by now.
-            if write_scenario.is_file() and write_scenario.read_bytes() != result.scenario.to_toml().encode():
-                raise InputError(f"{write_scenario} is already here, with other content. Rename or remove it first.")
-            print(f"Wrote {result.save_scenario(write_scenario)}", file=sys.stderr)
+        if save_scenario:
+            print(f"Wrote {result.save_scenario(save_scenario)}", file=sys.stderr)
         return result
 
     output.show(compute, scenario, review)

@@ -16,7 +16,8 @@ def size(
     tau: float = 0.0,
     design_prior: Literal["predictive", "conditional", "empirical-bayes"] = "predictive",
     confidence: float = 0.95,
-    scale: Literal["difference", "ratio"] | None = None,
+    measure: Literal["difference", "ratio"] | None = None,
+    table: Literal["sizes", "curves"] | None = None,
     rules: RuleOptions = RuleOptions(),
     output: Output = Output(),
 ) -> None:
@@ -40,8 +41,10 @@ def size(
         The one that the text and the plot lead with. The table holds all three.
     confidence
         The coverage of the original's interval.
-    scale
+    measure
         With ratio, the estimate and interval are an odds, risk or hazard ratio.
+    table
+        Give this table alone.
     """
     output.show(
         lambda: holdsup.size(
@@ -52,7 +55,7 @@ def size(
             tau=tau,
             design_prior=design_prior,
             confidence=confidence,
-            scale=scale,
+            measure=measure,
             **rules.keywords(),
-        )
+        ).table(table)
     )

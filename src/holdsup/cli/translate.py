@@ -27,7 +27,8 @@ def translate(
 ) -> None:
     """Did the animal result carry over to humans? With animal studies alone: go on, and with how large a trial?
 
-    Example: holdsup translate made_up_review.csv --benefit lower
+    Example: holdsup example made_up_review &&
+    holdsup translate made_up_review.csv --benefit lower
 
     Parameters
     ----------

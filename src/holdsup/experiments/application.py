@@ -11,9 +11,10 @@ from holdsup.experiments.justification import chosen, facts, how_to_repeat, just
 from holdsup.experiments.labels import LABELS
 from holdsup.experiments.lights import COLOURS
 from holdsup.experiments.plan_plots import estimates_plot, lights_plot, panels_of
-from holdsup.experiments.plan_rows import as_columns, plan_rows
+from holdsup.experiments.plan_rows import plan_rows
 from holdsup.experiments.plan_tables import tables
 from holdsup.report import Block, Columns, Heading, Paragraph, Result, Tabular
+from holdsup.report.tabled import by_column
 from holdsup.report.text import to_text
 from holdsup.report.wording import ABSENT, counted, joined, percent
 from holdsup.tables.settings import to_toml
@@ -40,7 +41,7 @@ class Application(Result):
         return to_toml(self._keys())
 
     def columns(self) -> Columns:
-        return as_columns(
+        return by_column(
             {"experiment": part.experiment.design.title, "chosen": row["design"] == chosen(part), **row}
             for part in self.parts
             for row in plan_rows(part)

@@ -23,6 +23,7 @@ def compare(
     adjust: str = "holm",
     test: str | None = None,
     alpha: float = 0.05,
+    cluster: str | None = None,
     layout: str | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | int | None = None,
@@ -44,6 +45,8 @@ def compare(
         Welch's by default. Dunnett's and Tukey's methods always pool the variance.
     alpha : float
         The two-sided level for the whole family.
+    cluster : str, optional
+        The column of cages or litters, where each had one treatment. Their means are then analysed.
     layout : {"long", "wide"}, optional
         Needed only where the table leaves it open.
     columns, sheet, decimal
@@ -64,7 +67,7 @@ def compare(
             f"{adjustments.NAMES[adjust]} needs the pooled variance. Leave out --test, or use holm.", "test"
         )
 
-    read = read_groups(data, layout=layout, columns=columns, sheet=sheet, decimal=decimal)
+    read = read_groups(data, cluster=cluster, layout=layout, columns=columns, sheet=sheet, decimal=decimal)
     groups = read.stages.get("", {})
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise InputError(

@@ -11,11 +11,10 @@ import numpy as np
 from holdsup.experiments.observed import sample_of
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, VERMILION, short
-from holdsup.report.wording import counted, interval, number, p_value
+from holdsup.report.wording import counted, interval, number, p_is, p_value
 from holdsup.stats.experiments.adjustments import NAMES, POOLED_ONLY, SMALLEST_P, Adjusted
 from holdsup.stats.experiments.contrasts import Family, TTest, critical_t
 from holdsup.stats.meta.effects import Group, hedges_g
-from holdsup.tables.cells import look_alikes
 from holdsup.tables.groups import Groups, Measured
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class Comparisons(Result):
         with np.errstate(all="ignore"):
             sds = np.sqrt(squares / np.maximum(n - 1, 1))
             g, g_variance, _ = hedges_g(Group(means[1], sds[1], n[1]), Group(means[0], sds[0], n[0]))
-        reasons = np.where(n.min(axis=0) < 2, "not computable: one animal", "not computable: no variation")
+        reasons = np.where(n.min(axis=0) < 2, f"not computable: one {self.read.unit}", "not computable: no variation")
         return {
             "a": [names[group] for group in self.family.members[0]],
             "b": [names[group] for group in self.family.members[1]],
@@ -78,7 +77,7 @@ class Comparisons(Result):
         }
 
     def notes(self) -> list[str]:
-        return [str(self.read.usage), *look_alikes(self.groups), *filter(None, [self.adjusted.caveat])]
+        return [*self.read.notes(), *filter(None, [self.adjusted.caveat])]
 
     def blocks(self) -> list[Block]:
         table, count = self._table, len(self.family)
@@ -100,7 +99,7 @@ class Comparisons(Result):
             *(Paragraph(note, "note") for note in self.notes()),
             Plot(
                 "animals",
-                f"Every animal, with each group's mean and its own {100 * (1 - self.alpha):g}% interval.",
+                f"Every {self.read.unit}, with each group's mean and its own {100 * (1 - self.alpha):g}% interval.",
                 self._draw_animals,
                 (7.0, min(1.0 + 0.36 * len(self.groups), 40.0)),
             ),
@@ -140,12 +139,12 @@ class Comparisons(Result):
             f"{interval(table['lower'][best], table['upper'][best])}"
         )
         if count == 1:
-            return f"{estimate}, p = {p_value(table['p'][best])})."
+            return f"{estimate}, {p_is(table['p'][best])})."
         significant = int((table["p_adjusted"] <= self.alpha).sum())
         after = "without adjustment" if self.adjustment == "none" else f"after {NAMES[self.adjustment]} adjustment"
         return (
             f"{significant or 'None'} of {count:,} comparisons {'is' if significant < 2 else 'are'} significant at "
-            f"{self.alpha:g} {after}. The strongest is {estimate}, adjusted p = {p_value(table['p_adjusted'][best])})."
+            f"{self.alpha:g} {after}. The strongest is {estimate}, adjusted {p_is(table['p_adjusted'][best])})."
         )
 
     def _on_selection(self) -> Iterator[Paragraph]:

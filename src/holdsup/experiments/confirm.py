@@ -21,6 +21,7 @@ def confirm(
     weight: float = 0.5,
     test: str = "welch",
     alpha: float = 0.05,
+    cluster: str | None = None,
     layout: str | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | int | None = None,
@@ -44,7 +45,7 @@ def confirm(
         For the intervals of the three classical designs.
     alpha : float
         Intervals have level 1 − alpha.
-    layout, columns, sheet, second_sheet, decimal
+    cluster, layout, columns, sheet, second_sheet, decimal
         As in `compare`. `second_sheet` alone reads stage 2 from another sheet of the same workbook.
 
     References
@@ -60,7 +61,7 @@ def confirm(
     between("weight", weight, 0, 1, ends=True)
     between("alpha", alpha, 1e-6, 0.5, ends=True)
     welch = choice("test", test, ("welch", "pooled")) == "welch"
-    read = partial(read_groups, by_stage=True, layout=layout, columns=columns, decimal=decimal)
+    read = partial(read_groups, by_stage=True, cluster=cluster, layout=layout, columns=columns, decimal=decimal)
     tables = [read(data, sheet=sheet)]
     if second is not None or second_sheet is not None:
         tables.append(read(data if second is None else second, sheet=second_sheet))
@@ -76,7 +77,12 @@ def confirm(
         if name not in screened:
             raise InputError(f"Stage 1 has no group {name!r}, which stage 2 repeats. {suggestion(name, screened)}")
     return Confirmation(
-        screened, {name: repeated[name] for name in pair}, [t.usage for t in tables], weight, welch, alpha
+        screened,
+        {name: repeated[name] for name in pair},
+        [note for table in tables for note in table.notes()],
+        weight,
+        welch,
+        alpha,
     )
 
 

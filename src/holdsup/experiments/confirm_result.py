@@ -18,8 +18,6 @@ from holdsup.stats.experiments.contrasts import TTest, critical_t
 from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Posterior, mixture_posterior, t_density
 from holdsup.stats.experiments.samples import Sample
 from holdsup.stats.experiments.two_stage import Evidence, evidence
-from holdsup.tables import Usage
-from holdsup.tables.cells import look_alikes
 from holdsup.tables.groups import Measured
 
 if TYPE_CHECKING:
@@ -40,7 +38,7 @@ class Confirmation(Result):
 
     screened: dict[str, Measured]
     repeated: dict[str, Measured]
-    usages: Sequence[Usage]
+    remarks: Sequence[str]
     weight: float
     welch: bool
     alpha: float
@@ -93,7 +91,7 @@ class Confirmation(Result):
         }
 
     def notes(self) -> list[str]:
-        return [*map(str, self.usages), *look_alikes(self.screened)]
+        return list(dict.fromkeys(self.remarks))
 
     def blocks(self) -> list[Block]:
         table, level = self.columns(), f"{100 * (1 - self.alpha):g}% interval"

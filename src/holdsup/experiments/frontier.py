@@ -139,9 +139,9 @@ class Frontier:
                     improves(n1)
 
     def confirmed(self, designs: Sequence[str]) -> Candidate | None:
-        """The cheapest that also holds on fresh random numbers. One that fails comes back a size larger."""
+        """The cheapest that holds on fresh numbers; coverage breaks ties. One that fails comes back a size larger."""
         waiting = [
-            (c.animals, -c.figure("power"), s) for s, c in self.tried.items() if s.design in designs and c.will_do
+            (c.animals, -c.figure("coverage"), s) for s, c in self.tried.items() if s.design in designs and c.will_do
         ]
         heapq.heapify(waiting)
         for _ in range(_MOST_CONFIRMATIONS):

@@ -10,10 +10,11 @@ import numpy as np
 from holdsup.experiments import describe, verdict
 from holdsup.experiments.evaluation import Evaluation
 from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
-from holdsup.experiments.plan_rows import as_columns, plan_rows
+from holdsup.experiments.plan_rows import plan_rows
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import COLOURS, DASHES, MARKERS, panels
+from holdsup.report.tabled import by_column
 from holdsup.report.wording import ABSENT, joined, percent
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class PlanGrid(Result):
         return self.cells[0][0].experiment.design.title or "Traffic lights by number of groups and animals"
 
     def columns(self) -> Columns:
-        return as_columns(row for cells in self.cells for cell in cells for row in plan_rows(cell))
+        return by_column(row for cells in self.cells for cell in cells for row in plan_rows(cell))
 
     def notes(self) -> list[str]:
         return [

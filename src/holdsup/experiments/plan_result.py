@@ -6,9 +6,10 @@ from holdsup.experiments import describe, verdict
 from holdsup.experiments.evaluation import Evaluation
 from holdsup.experiments.justification import facts, how_to_repeat, justification
 from holdsup.experiments.plan_plots import plan_plots
-from holdsup.experiments.plan_rows import as_columns, plan_rows
+from holdsup.experiments.plan_rows import plan_rows
 from holdsup.experiments.plan_tables import tables
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Result
+from holdsup.report.tabled import by_column
 from holdsup.report.text import to_text
 from holdsup.report.wording import counted
 from holdsup.tables.settings import to_toml
@@ -41,7 +42,7 @@ class Plan(Result):
         return to_toml(self.evaluation.experiment.design.keys())
 
     def columns(self) -> Columns:
-        return as_columns(plan_rows(self.evaluation))
+        return by_column(plan_rows(self.evaluation))
 
     def notes(self) -> list[str]:
         return verdict.cautions(self.evaluation)

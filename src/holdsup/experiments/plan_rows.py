@@ -1,25 +1,16 @@
 """The tidy table of a plan: one row per scenario and design."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from holdsup.engine.tally import UNDEFINED
 from holdsup.experiments.classical_sizes import ClassicalSizes
 from holdsup.experiments.evaluation import Evaluation, Outcome
-from holdsup.report import Columns
 
 _FIGURES = (
     "mse", "mse_vs_largest", "bias", "coverage", "coverage_vs_largest", "ci_length", "rejection_rate",
     "best_winner_rate", "power", "exaggeration", "sign_error_rate",
 )  # fmt: skip
-
-
-def as_columns(rows: Iterable[dict[str, Any]]) -> Columns:
-    """A figure that a row lacks is NaN."""
-    rows = list(rows)
-    names = dict.fromkeys(name for row in rows for name in row)
-    return {name: [row.get(name, math.nan) for row in rows] for name in names}
 
 
 def plan_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:

@@ -108,9 +108,10 @@ def changes(evaluation: Evaluation) -> list[str]:
         )
     else:
         wanted = experiment.design.power or 0.8
-        if evaluation.effects[0].figure(current if colour == "green" else best, "power").value < wanted:
+        final = current if colour == "green" else best
+        if evaluation.effects[0].figure(final, "power").value < wanted:
             advice.append(
-                f"Power stays below {percent(wanted)}. `holdsup search` finds the fewest animals that are green and "
+                f"With {IN_SENTENCE[final]}, power stays below {percent(wanted)}. `holdsup search` finds the fewest animals that are green and "
                 "reach it."
             )
     return advice or ["Nothing: the light is green and the power is enough."]

@@ -23,7 +23,7 @@ def explain(
     method: str = "reml",
     test: str | None = None,
     floor: str = "fit",
-    level: float = 0.95,
+    alpha: float = 0.05,
     measure: str | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | int | None = None,
@@ -47,8 +47,8 @@ def explain(
         By default Hartung-Knapp with its factor floored at 1, and Wald for equal effects.
     floor : {"fit", "after"}
         Whether φ ≥ 1 constrains the fit, or is applied only to the φ that is reported, as by Heyard and Held.
-    level : float
-        The coverage of intervals.
+    alpha : float
+        Intervals have level 1 − alpha.
     measure : str, optional
         The effect size to compute from group summaries, as in `pool`.
     columns, sheet, decimal
@@ -70,7 +70,7 @@ def explain(
     >>> model.columns()["term"]
     ['intercept', 'se_o', 'blinded[yes]', 'intercept', 'same_strain[yes]']
     """
-    inference = Inference.checked(method, test, level)
+    inference = Inference.checked(method, test, alpha)
     location_terms, scale_terms = parse(location, "location"), parse(scale, "scale")
     model = checked_model(heterogeneity, inference.method, floor, scaled=bool(scale_terms))
     variables = [variable for term in (*location_terms, *scale_terms) for variable in term]

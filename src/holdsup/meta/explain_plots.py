@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from holdsup.meta.forest import MOST_DOTS, capital, spaced
-from holdsup.meta.tabled import p_is
 from holdsup.report import Plot
 from holdsup.report.plots import BLACK, BLUE, GREY, SKY, VERMILION, panels, short
+from holdsup.report.wording import p_is
 from holdsup.stats.meta.diagnostics import influence
 from holdsup.stats.meta.weighted import Floats
 

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from holdsup.meta.explain_plots import band_plots, ordered_plot, qq_plot, standardised_plot
-from holdsup.meta.tabled import by_column, intervals, p_is, stated, tabular
+from holdsup.meta.wording import stated
 from holdsup.report import Block, Bullets, Paragraph, Tabular
-from holdsup.report.wording import counted, interval, joined, number, percent
+from holdsup.report.tabled import by_column, tabular
+from holdsup.report.wording import counted, interval, intervals, joined, number, p_is, percent
 from holdsup.stats.meta.diagnostics import influence
 
 if TYPE_CHECKING:

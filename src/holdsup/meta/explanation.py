@@ -14,8 +14,8 @@ from holdsup.meta.covariates import Covariates, Values
 from holdsup.meta.formula import Term, is_margin, term_name, written
 from holdsup.meta.observations import Observations, read_new_rows
 from holdsup.meta.options import Inference
-from holdsup.meta.tabled import Sheet, Tabled, by_column
 from holdsup.report import Block, Columns
+from holdsup.report.tabled import Sheet, Tabled, by_column
 from holdsup.stats.meta.diagnostics import influence
 from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square
 from holdsup.stats.meta.profile import location_intervals, scale_intervals

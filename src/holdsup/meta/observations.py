@@ -8,26 +8,23 @@ import numpy as np
 
 from holdsup.errors import InputError
 from holdsup.meta.formula import Variable
-from holdsup.meta.measures import checked_correlations
-from holdsup.meta.rows import Rows, complete_rows, variance_of
+from holdsup.meta.rows import Rows, complete_rows
 from holdsup.meta.studies import ALIASES, chosen_layout, studies_of, study_layouts
 from holdsup.report.wording import counted
 from holdsup.stats.meta.weighted import Floats
-from holdsup.tables import Source, Table, read_table
+from holdsup.tables import Source, Table, pairs, read_table
 from holdsup.tables.cells import fold
 
-PAIRS = ("estimate_o", "se_o", "estimate_r", "se_r")
-CORRELATED_PAIRS = ("r_o", "n_o", "r_r", "n_r")
-OBSERVED_ALIASES = ALIASES | {
-    f"{role}_{side}": (*(name.format(side) for name in names), f"{role}_{word}", f"{word}_{role}")
-    for side, word in (("o", "original"), ("r", "replication"))
-    for role, names in {
-        "estimate": ["fis{}", "theta{}"],
-        "se": ["se_fis{}", "se{}"],
-        "r": ["r{}"],
-        "n": ["n{}"],
-    }.items()
-}
+_PAIRED = ("estimate_o", "se_o", "estimate_r", "se_r")
+OBSERVED_ALIASES = pairs.ALIASES | ALIASES
+
+
+def observed_layouts(measure: str | None) -> tuple[tuple[str, ...], ...]:
+    """Pairs as `assess` reads them, or studies as `pool` does. Estimates go before what they can be computed from."""
+    if measure is not None:
+        return tuple(pairs.LAYOUTS) if fold(measure) in pairs.MEASURES else study_layouts(measure)
+    studies = study_layouts(None)
+    return (pairs.LAYOUTS[0], *studies[:2], *pairs.LAYOUTS[1:], *studies[2:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,23 +63,23 @@ def read_observations(
     **reading: Any,
 ) -> Observations:
     """Rows that lack the outcome or any of the variables are left out, and counted."""
-    layouts = study_layouts(measure)
-    if measure is None:
-        layouts = (PAIRS, *layouts[:2], CORRELATED_PAIRS, *layouts[2:])
+    layouts = observed_layouts(measure)
     table = read_table(data, *layouts, aliases=OBSERVED_ALIASES, columns=columns, **reading)
     layout = chosen_layout(table, layouts, columns or {})
-    computed = (*PAIRS, "se", "variance") if layout in (PAIRS, CORRELATED_PAIRS) else ("se", "variance")
+    paired = pairs.pairs_of(table, measure=measure) if layout in pairs.LAYOUTS else None
+    computed = (*_PAIRED, "se", "variance") if paired else ("se", "variance")
     variables = list(variables)
     as_derived = {one.column: role for one in variables if (role := _derived_role(table, one.column, computed, layout))}
     labelled = list(
         dict.fromkeys(one.column for one in variables if one.column not in as_derived and _is_factor(table, one))
     )
     numeric = [one.column for one in variables if one.column not in as_derived and one.column not in labelled]
-    rows = complete_rows(table, [*layout, *numeric], labelled)
-    if layout in (PAIRS, CORRELATED_PAIRS):
-        derived, remarks = _oriented(rows, layout)
+    needed, unusable = (numeric, paired.problems) if paired else ([*layout, *numeric], {})
+    rows = complete_rows(table, needed, labelled, unusable)
+    if paired:
+        derived, remarks = _oriented(rows, paired)
         y, v = derived["estimate_o"] - derived["estimate_r"], derived["se_o"] ** 2 + derived["se_r"] ** 2
-        outcome = "original minus replication" + " (Fisher z)" * (layout == CORRELATED_PAIRS)
+        outcome = "original minus replication" + f" ({paired.scale})" * bool(paired.scale)
     else:
         studies = studies_of(rows, layout, measure)
         y, v, outcome, derived, remarks = (
@@ -113,15 +110,9 @@ def _is_factor(table: Table, variable: Variable) -> bool:
     return not (variable.function or variable.power != 1 or table.is_numeric(variable.column))
 
 
-def _oriented(rows: Rows, layout: tuple[str, ...]) -> tuple[dict[str, Floats], list[str]]:
+def _oriented(rows: Rows, paired: pairs.Pairs) -> tuple[dict[str, Floats], list[str]]:
     """Each pair with both signs turned where that makes the original positive."""
-    values: dict[str, Floats] = {}
-    for side in "or":
-        if layout == PAIRS:
-            estimate, variance = rows.values[f"estimate_{side}"], variance_of(rows, f"se_{side}")
-        else:
-            estimate, variance, _ = checked_correlations(rows, f"r_{side}", f"n_{side}")
-        values |= {f"estimate_{side}": estimate, f"se_{side}": np.sqrt(variance)}
+    values = {role: getattr(paired, role)[rows.kept] for role in _PAIRED}
     negative = values["estimate_o"] < 0
     if not negative.any():
         return values, []

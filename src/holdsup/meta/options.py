@@ -15,11 +15,12 @@ class Inference(NamedTuple):
     level: float = 0.95
 
     @classmethod
-    def checked(cls, method: str = "reml", test: str | None = None, level: float = 0.95) -> "Inference":
+    def checked(cls, method: str = "reml", test: str | None = None, alpha: float = 0.05) -> "Inference":
         """Equal effects have no heterogeneity to be unsure of, so their default test is Wald's."""
         method = method if method in METHODS else choice("method", method, METHODS)
         test = test or ("wald" if method == "ee" else "hartung-knapp")
-        return cls(method, test if test in TESTS else choice("test", test, TESTS), between("level", level, 0, 1))
+        level = 1 - between("alpha", alpha, 1e-12, 0.5, ends=True)
+        return cls(method, test if test in TESTS else choice("test", test, TESTS), level)
 
     @property
     def coverage(self) -> str:

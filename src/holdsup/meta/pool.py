@@ -24,7 +24,7 @@ def pool(
     measure: str | None = None,
     method: str = "reml",
     test: str | None = None,
-    level: float = 0.95,
+    alpha: float = 0.05,
     prediction: str = "test",
     cluster: str | None = None,
     shared_controls: str = "split",
@@ -49,8 +49,8 @@ def pool(
         The estimator of τ². "ee" is the equal-effects model.
     test : {"hartung-knapp", "hartung-knapp-unfloored", "wald"}, optional
         By default Hartung-Knapp with its factor floored at 1, and Wald for equal effects.
-    level : float
-        The coverage of intervals.
+    alpha : float
+        Intervals have level 1 − alpha.
     prediction : {"test", "hts"}
         The prediction interval: on the test's distribution, or that of Higgins, Thompson and Spiegelhalter.
     cluster : str, optional
@@ -77,7 +77,7 @@ def pool(
     >>> print(f"{pool(estimate=[0.9, 0.1], se=[0.2, 0.3]).tau2:.3f}")
     0.255
     """
-    inference, hts = Inference.checked(method, test, level), choice("prediction", prediction, ("test", "hts")) == "hts"
+    inference, hts = Inference.checked(method, test, alpha), choice("prediction", prediction, ("test", "hts")) == "hts"
     studies = read_studies(
         _source(data, estimate=estimate, se=se, variance=variance),
         measure=measure,

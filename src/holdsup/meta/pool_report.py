@@ -8,10 +8,11 @@ import numpy as np
 from holdsup.meta.combined import Combined
 from holdsup.meta.forest import Section, capital, forest_plot, funnel_plot
 from holdsup.meta.measures import MEASURES
-from holdsup.meta.tabled import intervals, p_is, stated, tabular
+from holdsup.meta.wording import stated
 from holdsup.report import Block, Bullets, Paragraph, Tabular
 from holdsup.report.blocks import MOST_ROWS
-from holdsup.report.wording import counted, interval, number, percent
+from holdsup.report.tabled import tabular
+from holdsup.report.wording import counted, interval, intervals, number, p_is, percent
 from holdsup.stats.meta.three_level import ThreeLevelFit
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from holdsup.errors import InputError
 from holdsup.meta import pool_report
 from holdsup.meta.combined import Combined, combine, fit_studies
 from holdsup.meta.rows import encode
-from holdsup.meta.tabled import Tabled, by_column
 from holdsup.report import Block, Columns
+from holdsup.report.tabled import Tabled, by_column
 from holdsup.stats.meta.design import RedundantColumn, design
 from holdsup.stats.meta.diagnostics import egger
 from holdsup.stats.meta.inference import Estimates, Test

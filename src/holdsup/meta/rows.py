@@ -1,6 +1,6 @@
 """The rows of a table that have every value an analysis needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,8 +68,10 @@ class Rows:
         return Rows(self.table, self.kept[chosen], values, self.left_out, self.grouped_by)
 
 
-def complete_rows(table: Table, numbers: Iterable[str], labels: Sequence[str] = ()) -> Rows:
-    """Leave out each row that lacks one of these numbers or labels."""
+def complete_rows(
+    table: Table, numbers: Iterable[str], labels: Sequence[str] = (), unusable: Mapping[int, str] | None = None
+) -> Rows:
+    """Leave out each row that lacks one of these numbers or labels, or is `unusable` for the reason given."""
     values = {column: table.numbers(column) for column in numbers}
     absent = {column: np.isnan(cells) for column, cells in values.items()}
     for column in labels:
@@ -77,7 +79,7 @@ def complete_rows(table: Table, numbers: Iterable[str], labels: Sequence[str] = 
         # "None" is a usual level, as of a treatment or an anaesthetic.
         blanks = {cell for cell in set(cells) if is_missing(cell) and cell.casefold() != "none"}
         absent[column] = np.array([cell in blanks for cell in cells])
-    left_out: dict[int, str] = {}
+    left_out = dict(unusable or {})
     for column, flags in absent.items():
         for row in flags.nonzero()[0].tolist():
             left_out.setdefault(row, table.why_missing(row, column))
@@ -85,7 +87,7 @@ def complete_rows(table: Table, numbers: Iterable[str], labels: Sequence[str] = 
         raise InputError(f"No row is complete. {table.usage(left_out)} Fill in the empty cells.")
     rows = Rows(table, np.arange(len(table)), values, left_out, labels)
     if left_out:
-        rows = rows.subset(~np.any(list(absent.values()), axis=0))
+        rows = rows.subset(~np.isin(rows.kept, list(left_out)))
     for column, found in rows.values.items():
         rows.require(column, np.abs(found) <= LARGEST, f"a number must be within ±{LARGEST:g}")
     return rows

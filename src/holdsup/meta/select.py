@@ -42,7 +42,7 @@ def select(
     criterion: str = "aic",
     test: str | None = None,
     floor: str = "fit",
-    level: float = 0.95,
+    alpha: float = 0.05,
     keep: int = 100_000,
     max_models: int = MOST_MODELS,
     workers: int | None = None,
@@ -75,7 +75,7 @@ def select(
         A lower limit than the usual 4,194,304, past which a search is refused.
     workers, scheduler
         The number of threads, by default all cores; or an executor or the address of a Dask scheduler.
-    heterogeneity, test, floor, level, measure, columns, sheet, decimal
+    heterogeneity, test, floor, alpha, measure, columns, sheet, decimal
         As in `explain`.
 
     Returns
@@ -94,7 +94,7 @@ def select(
     >>> found.count, found.location
     (8, 'se_o + blinded')
     """
-    criterion, inference = choice("criterion", criterion, CRITERIA), Inference.checked("reml", test, level)
+    criterion, inference = choice("criterion", criterion, CRITERIA), Inference.checked("reml", test, alpha)
     keep = int(between("keep", keep, 1, MOST_MODELS, ends=True))
     rules = parse_needs(needs)
     location = Candidates.of("location", ("always", always), ("candidates", candidates), rules)

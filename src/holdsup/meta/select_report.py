@@ -6,9 +6,9 @@ import numpy as np
 
 from holdsup.meta.explain_report import boundary_notes, coefficient_table, symbol
 from holdsup.meta.forest import capital
-from holdsup.meta.tabled import tabular
 from holdsup.report import Block, Columns, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLUE, VERMILION, panels, short
+from holdsup.report.tabled import tabular
 from holdsup.report.wording import counted, percent
 
 if TYPE_CHECKING:

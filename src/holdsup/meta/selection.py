@@ -16,8 +16,8 @@ from holdsup.meta.formula import term_name
 from holdsup.meta.observations import Observations
 from holdsup.meta.options import Inference
 from holdsup.meta.rows import Codes
-from holdsup.meta.tabled import Tabled, by_column
 from holdsup.report import Block, Columns
+from holdsup.report.tabled import Tabled, by_column
 from holdsup.stats.meta.inference import akaike_weights, criteria
 from holdsup.stats.meta.regression import Model
 from holdsup.stats.meta.search import Search

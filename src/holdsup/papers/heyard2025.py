@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,10 +15,10 @@ from holdsup.meta.explanation import Explanation
 from holdsup.meta.select import select
 from holdsup.meta.select_report import draw_sizes
 from holdsup.meta.selection import Selection
-from holdsup.meta.tabled import by_column, intervals, tabular
-from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Result, Tabular
+from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import panels
-from holdsup.report.wording import interval, number, percent
+from holdsup.report.tabled import Tabled, by_column, tabular
+from holdsup.report.wording import interval, intervals, number, percent
 from holdsup.tables import Source
 from holdsup.tables.sources import MAX_BYTES
 
@@ -104,7 +105,7 @@ def _analyse(data: Source, kind: str, workers: int | None, reading: Mapping[str,
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Heyard2025(Result):
+class Heyard2025(Tabled):
     """The paper's tables and figures, under multiplicative and additive heterogeneity."""
 
     analyses: Mapping[str, Analysis]
@@ -113,25 +114,24 @@ class Heyard2025(Result):
     def title(self) -> str:
         return "Heyard and Held (2025), reproduced"
 
-    def columns(self) -> Columns:
-        """Tables 1 and 4 together."""
-        return self._coefficients(lambda analysis: {**analysis.models, "location-scale": analysis.final})
-
-    def tables(self) -> dict[str, Columns]:
+    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
+        """The main table is tables 1 and 4 together."""
         multiplicative, additive = self.analyses.values()
         return {
-            "table-1": self._coefficients(lambda analysis: analysis.models),
-            "table-2": multiplicative.with_scale.ranking(10),
-            "table-3": additive.with_scale.ranking(10),
-            "table-4": self._coefficients(lambda analysis: {"location-scale": analysis.final}),
-            "table-bic": self._bic_winners(),
+            "results": partial(self._coefficients, lambda each: {**each.models, "location-scale": each.final}),
+            "table-1": partial(self._coefficients, lambda each: each.models),
+            "table-2": partial(multiplicative.with_scale.ranking, 10),
+            "table-3": partial(additive.with_scale.ranking, 10),
+            "table-4": partial(self._coefficients, lambda each: {"location-scale": each.final}),
+            "table-bic": self._bic_winners,
         }
 
     def notes(self) -> list[str]:
         return self.analyses["additive"].by_aic.notes()
 
     def blocks(self) -> list[Block]:
-        tables, plain = self.tables(), self.analyses["additive"].models["unadjusted"]
+        tables = {name: make() for name, make in self.table_makers().items()}
+        plain = self.analyses["additive"].models["unadjusted"]
         lead = (
             f"The analyses of Heyard and Held (2025), doi:10.1371/journal.pone.0327799, on {len(plain.fit.y):,} pairs. "
             "As in the paper, additive models are ranked by REML and get Wald intervals, and φ is floored only after "

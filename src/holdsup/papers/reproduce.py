@@ -11,6 +11,7 @@ from holdsup.files import write_atomically
 from holdsup.report import Result
 from holdsup.report.plots import image
 from holdsup.report.records import to_csv
+from holdsup.report.tabled import Tabled
 
 PAPERS = ("zocholl2026", "huang2025", "heyard2025")
 
@@ -43,9 +44,9 @@ def reproduce(paper: str, *, output: str | os.PathLike[str] | None = None, **opt
     result: Result = run(**options)
     if folder is not None:
         result.save(folder / "report.html")
-        result.save(folder / "results.csv")
-        for name, columns in getattr(result, "tables", dict)().items():
-            write_atomically(folder / f"{name}.csv", to_csv(columns).encode())
+        tables = result.table_makers() if isinstance(result, Tabled) else {"results": result.columns}
+        for name, make in tables.items():
+            write_atomically(folder / f"{name}.csv", to_csv(make()).encode())
         for name, plot in result.plots().items():
             write_atomically(folder / f"{name}.png", image(plot, "png"))
     return result

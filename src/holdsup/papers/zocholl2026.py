@@ -13,8 +13,9 @@ from holdsup.experiments.lights import colour_of
 from holdsup.experiments.plan import plan
 from holdsup.experiments.plan_grid import PlanGrid
 from holdsup.experiments.plan_plots import Panel, estimates_plot, intervals_plot, panels_of
-from holdsup.experiments.plan_rows import as_columns, plan_rows
+from holdsup.experiments.plan_rows import plan_rows
 from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
+from holdsup.report.tabled import by_column
 from holdsup.report.wording import number
 
 GROUPS, SIZES, EFFECTS = range(2, 11), (6, 12, 18), (1, 2)
@@ -66,7 +67,7 @@ class Zocholl2026(Result):
 
     def columns(self) -> Columns:
         cells = ((weight, cell) for weight, grid in self.grids.items() for row in grid.cells for cell in row)
-        return as_columns({"weight": weight, **row} for weight, cell in cells for row in plan_rows(cell))
+        return by_column({"weight": weight, **row} for weight, cell in cells for row in plan_rows(cell))
 
     def notes(self) -> list[str]:
         return self.grids[WEIGHT].notes()

@@ -7,7 +7,6 @@ from scipy.special import ndtr
 
 from holdsup.errors import InputError
 from holdsup.replication.assessment import Assessment
-from holdsup.replication.pairs import Pairs, read_pairs, typed_pair
 from holdsup.replication.scoring import Score, benefit_sign, nine_scores
 from holdsup.stats.replication.bayes import sceptical_bf
 from holdsup.stats.replication.compatibility import q_test_p, small_telescopes
@@ -16,6 +15,7 @@ from holdsup.stats.replication.harmonic import harmonic_mean_p
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.sceptical import sceptical_p
 from holdsup.tables import Source
+from holdsup.tables.pairs import Pairs, read_pairs, typed_pair
 
 
 def assess(
@@ -27,10 +27,10 @@ def assess(
     benefit: str | None = None,
     level: float = 0.025,
     bf_threshold: float = 1 / 3,
-    weight: float = 2.0,
+    edgington_weight: float = 2.0,
     require_same_sign: bool = True,
     confidence: float = 0.95,
-    scale: str | None = None,
+    measure: str | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | int | None = None,
     decimal: str | None = None,
@@ -52,13 +52,13 @@ def assess(
         One-sided level α. The rules that combine the studies work at α².
     bf_threshold : float
         A Bayes factor below this is a success.
-    weight : float
+    edgington_weight : float
         The replication's weight in weighted Edgington; the original has 1.
     require_same_sign : bool
         False applies the rules as published, so that some can succeed with an estimate in the wrong direction.
     confidence : float
         The coverage of the intervals in the input.
-    scale : {"difference", "ratio"}, optional
+    measure : {"difference", "ratio"}, optional
         "ratio" takes logarithms of estimates and interval ends; a standard error must be that of the logarithm.
     columns, sheet, decimal
         Your own column names by role, the sheet of a workbook, and "point" or "comma".
@@ -74,12 +74,12 @@ def assess(
     >>> print(f"{frame.p_sceptical_controlled[0]:.4f} {frame.success_controlled[0]}")
     0.0025 True
     """
-    rules = Rules(level, bf_threshold, weight, require_same_sign=require_same_sign)
+    rules = Rules(level, bf_threshold, edgington_weight, require_same_sign=require_same_sign)
     direction = None if benefit is None else benefit_sign(benefit)
     if data is not None and original is None and replication is None:
-        pairs = read_pairs(data, confidence=confidence, scale=scale, columns=columns, sheet=sheet, decimal=decimal)
+        pairs = read_pairs(data, confidence=confidence, measure=measure, columns=columns, sheet=sheet, decimal=decimal)
     elif data is None and original is not None and replication is not None and by is None:
-        pairs = typed_pair(original, replication, confidence=confidence, scale=scale)
+        pairs = typed_pair(original, replication, confidence=confidence, measure=measure)
     else:
         raise InputError(
             "Give either a table of pairs, which --by can group, or one pair as --original ESTIMATE SE "

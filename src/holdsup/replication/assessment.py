@@ -1,5 +1,6 @@
 """The result of `assess`: its tables and its report."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -9,15 +10,16 @@ from scipy.special import ndtr
 
 from holdsup.replication import assessment_plots, disagreement, project
 from holdsup.replication.labels import LEADING, label, leading_first
-from holdsup.replication.pairs import Pairs
 from holdsup.replication.scoring import Score, finding, successes, verdict_table
-from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Result, Tabular
+from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import short
+from holdsup.report.tabled import Tabled
 from holdsup.report.wording import counted, interval, number, p_value, percent
 from holdsup.stats.replication.combination import pooled_estimate
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.sceptical import box_p
+from holdsup.tables.pairs import Pairs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +42,7 @@ _MOST_PAIRS_LISTED = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Assessment(Result):
+class Assessment(Tabled):
     """How each replication fares under each rule. `z_o` and `z_r` are positive in the direction tested."""
 
     pairs: Pairs
@@ -90,7 +92,10 @@ class Assessment(Result):
     def _rule_order(self) -> list[str]:
         return list(dict.fromkeys([*leading_first(self.rules), *self.scores]))
 
-    def columns(self) -> Columns:
+    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
+        return {"pairs": self._pairs, "rates": self._rates}
+
+    def _pairs(self) -> Columns:
         pairs, estimates = self.pairs, ("estimate_o", "se_o", "estimate_r", "se_r")
         pooled = pooled_estimate(*(getattr(pairs, name) for name in estimates))
         reason = np.full(len(self.z_o), "", dtype=object)
@@ -124,9 +129,17 @@ class Assessment(Result):
             return frame
         return frame.astype({f"success_{rule}": "boolean" for rule in self.scores} | {"rules_met": "Int64"})
 
-    def rates(self) -> "Rates":
-        """The same report, whose table has one row per group and rule."""
-        return Rates(self)
+    def _rates(self) -> Columns:
+        """Success rates and median shrinkage, with 95% intervals. The group "all" is the whole project."""
+        records: list[tuple[Any, ...]] = []
+        for group, rows in project.group_rows(self.groups, self.scored):
+            lost, split = project.median(self.shrinkage[rows]), int(self.split[rows].sum())
+            for rule, score in self.scores.items():
+                hits = int(score.success[rows].sum())
+                records.append((group, rule, len(rows), hits, *project.rate(hits, len(rows)), *lost, split))
+        names = "group", "rule", "pairs", "successes", "rate", "lower", "upper"
+        shrinkage = "shrinkage", "shrinkage_lower", "shrinkage_upper"
+        return dict(zip((*names, *shrinkage, "split"), map(list, zip(*records, strict=True)), strict=True))
 
     def notes(self) -> list[str]:
         return [str(self.pairs.table.usage(self.pairs.problems))] if len(self.z_o) > 1 else []
@@ -228,7 +241,7 @@ class Assessment(Result):
         header = ["Group", "Pairs", "Controlled p", "W. Edgington", "Median shrinkage", "Split"]
         caption = (
             "Shrinkage is the share of the original estimate that was lost; above 100% the sign changed. Split counts "
-            "the pairs on which the nine rules disagree. --rates gives every rule for each group."
+            "the pairs on which the nine rules disagree. --table rates gives every rule for each group."
         )
         return Tabular.first_rows(header, (row(*group) for group in groups), len(groups), caption)
 
@@ -259,32 +272,3 @@ class Assessment(Result):
 def _percents(span: project.Span, before: str, after: str = "") -> str:
     ends = "" if np.isnan(span.lower) else f"{before}{100 * span.lower:.0f} to {percent(span.upper)}{after}"
     return percent(span.value) + ends
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Rates(Result):
-    """A project's success rates and median shrinkage, with 95% intervals. The group "all" is the whole project."""
-
-    assessment: Assessment
-
-    @property
-    def title(self) -> str:
-        return self.assessment.title
-
-    def columns(self) -> Columns:
-        found = self.assessment
-        records: list[tuple[Any, ...]] = []
-        for group, rows in project.group_rows(found.groups, found.scored):
-            lost, split = project.median(found.shrinkage[rows]), int(found.split[rows].sum())
-            for rule, score in found.scores.items():
-                hits = int(score.success[rows].sum())
-                records.append((group, rule, len(rows), hits, *project.rate(hits, len(rows)), *lost, split))
-        names = "group", "rule", "pairs", "successes", "rate", "lower", "upper"
-        shrinkage = "shrinkage", "shrinkage_lower", "shrinkage_upper"
-        return dict(zip((*names, *shrinkage, "split"), map(list, zip(*records, strict=True)), strict=True))
-
-    def blocks(self) -> list[Block]:
-        return self.assessment.blocks()
-
-    def notes(self) -> list[str]:
-        return self.assessment.notes()

@@ -33,7 +33,7 @@ def estimate_scenario(
         f"The scenario was estimated from {counted(count, 'animal study', 'animal studies')} and "
         f"{counted(humans, 'human study', 'human studies')} ({review.studies.measure_name}). It pools as many animal "
         "studies, then runs one human trial of the typical size. The estimates are uncertain, τ² above all: vary them "
-        "in the scenario file (--write-scenario) before relying on the ranking.",
+        "in the scenario file (--save-scenario) before relying on the ranking.",
         *review.notes(),
     ]
     if humans:

@@ -56,7 +56,7 @@ class Animal(Species):
 class RuleSettings(Settings):
     level: Levels[Number] = (Rules.level,)
     bf_threshold: Levels[Number] = (Rules.bf_threshold,)
-    weight: Levels[Number] = (Rules.weight,)
+    edgington_weight: Levels[Number] = (Rules.weight,)
     # These two name columns of the result, so they cannot vary.
     moderate_shrinkage: float = Rules.moderate_shrinkage
     high_shrinkage: float = Rules.high_shrinkage
@@ -76,7 +76,7 @@ class Scenario(Settings):
         return {
             "level": rules.level,
             "bf_threshold": rules.bf_threshold,
-            "weight": rules.weight,
+            "edgington_weight": rules.edgington_weight,
             "require_same_sign": self.require_same_sign,
             "k": animal.studies,
             "n_animal": animal.n,
@@ -102,7 +102,7 @@ class Scenario(Settings):
                 "scenario",
             )
         factors, sign = self.factors, benefit_sign(self.benefit)
-        settings = [factors.pop(name) for name in ("level", "bf_threshold", "weight", "require_same_sign")]
+        settings = [factors.pop(name) for name in ("level", "bf_threshold", "edgington_weight", "require_same_sign")]
         shrinkages = self.rules.moderate_shrinkage, self.rules.high_shrinkage
         variants = tuple(Rules(level, bf, w, *shrinkages, same) for level, bf, w, same in product(*settings))
         for name in ("mu_animal", "mu_human"):

@@ -12,7 +12,7 @@ import numpy as np
 from holdsup.engine import Tally
 from holdsup.engine.tally import proportion
 from holdsup.errors import InputError, choice, listing
-from holdsup.files import write_atomically
+from holdsup.files import write_new
 from holdsup.replication import nested_loops
 from holdsup.replication.labels import label, line_styles
 from holdsup.replication.nested_loops import Factor, Line
@@ -32,7 +32,7 @@ FACTOR_TITLES = {
     "require_same_sign": "Same sign required",
     "level": "One-sided level",
     "bf_threshold": "Bayes factor threshold",
-    "weight": "Edgington weight",
+    "edgington_weight": "Edgington weight",
     "variance_animal": "Variance within animal studies",
     "variance_human": "Variance within human studies",
     "n_animal": "Animals per group",
@@ -106,7 +106,7 @@ class Simulation(Result):
 
     def save_scenario(self, path: str | os.PathLike[str]) -> Path:
         """Write the scenario file that was run, such as the one estimated from a review."""
-        return write_atomically(path, self.scenario.to_toml().encode())
+        return write_new(path, self.scenario.to_toml().encode())
 
     @cached_property
     def ranking(self) -> Ranking:

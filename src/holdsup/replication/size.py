@@ -1,15 +1,16 @@
 """How large must the replication be?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from holdsup.errors import InputError, between
-from holdsup.replication.pairs import typed_study
 from holdsup.replication.sizing import Sizing
-from holdsup.report import Block, Columns, Paragraph, Result
+from holdsup.report import Block, Columns, Paragraph
+from holdsup.report.tabled import Tabled
 from holdsup.report.wording import number, percent
 from holdsup.stats.replication.priors import DESIGN_PRIORS, belief, prior_name
 from holdsup.stats.replication.rules import Rules
+from holdsup.tables.pairs import typed_study
 
 
 def size(
@@ -22,10 +23,10 @@ def size(
     design_prior: str = "predictive",
     level: float = 0.025,
     bf_threshold: float = 1 / 3,
-    weight: float = 2.0,
+    edgington_weight: float = 2.0,
     require_same_sign: bool = True,
     confidence: float = 0.95,
-    scale: str | None = None,
+    measure: str | None = None,
 ) -> "Size":
     """How large must the replication be? Its size and power curve under each rule and design prior.
 
@@ -43,7 +44,7 @@ def size(
         Standard deviation of true effects between studies, in the estimate's units. The conditional prior ignores it.
     design_prior : {"predictive", "conditional", "empirical-bayes"}
         The one that the text and the plot lead with. The table holds all three.
-    level, bf_threshold, weight, require_same_sign, confidence, scale
+    level, bf_threshold, edgington_weight, require_same_sign, confidence, measure
         As in `assess`.
 
     Returns
@@ -58,8 +59,8 @@ def size(
     >>> print(int(frame.n["controlled", "predictive"]))
     24
     """
-    rules = Rules(level, bf_threshold, weight, require_same_sign=require_same_sign)
-    estimate, se = typed_study(original, confidence=confidence, scale=scale)
+    rules = Rules(level, bf_threshold, edgington_weight, require_same_sign=require_same_sign)
+    estimate, se = typed_study(original, confidence=confidence, measure=measure)
     if abs(estimate) < 1e-12 * se:
         raise InputError("The original estimate is 0, so there is no effect to replicate. Check it.", "original")
     if n is not None:
@@ -73,7 +74,7 @@ def size(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Size(Result):
+class Size(Tabled):
     """The size that a replication needs under each rule and design prior."""
 
     estimate: float
@@ -86,12 +87,8 @@ class Size(Result):
     def title(self) -> str:
         return "How large must the replication be?"
 
-    def columns(self) -> Columns:
-        return self.sizing.columns()
-
-    def curves(self) -> Columns:
-        """The power curves: `rule, design_prior, relative_size, n, power`."""
-        return self.sizing.curves()
+    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
+        return {"sizes": self.sizing.columns, "curves": self.sizing.curves}
 
     def blocks(self) -> list[Block]:
         sizing = self.sizing

@@ -29,7 +29,7 @@ def translate(
     human_tau: float = 0.0,
     level: float = 0.025,
     bf_threshold: float = 1 / 3,
-    weight: float = 2.0,
+    edgington_weight: float = 2.0,
     require_same_sign: bool = True,
     columns: Mapping[str, str] | None = None,
     sheet: str | int | None = None,
@@ -54,7 +54,7 @@ def translate(
         standardised). Hedges' g computed from group summaries does not need it.
     human_tau : float
         For planning a trial: the standard deviation of true effects between human trials.
-    level, bf_threshold, weight, require_same_sign, columns, sheet, decimal
+    level, bf_threshold, edgington_weight, require_same_sign, columns, sheet, decimal
         As in `assess`.
 
     Returns
@@ -74,12 +74,13 @@ def translate(
     >>> print(result.criteria["strict"], result.to_frame().set_index("rule").success["controlled"])
     True True
     """
-    sign, rules = benefit_sign(benefit), Rules(level, bf_threshold, weight, require_same_sign=require_same_sign)
+    sign = benefit_sign(benefit)
+    rules = Rules(level, bf_threshold, edgington_weight, require_same_sign=require_same_sign)
     between("shrinkage", shrinkage, 0, 0.999, ends=True)
     between("human_tau", human_tau, 0, 1e30, ends=True)
     if human_sd is not None:
         between("human_sd", human_sd, 0, 1e30)
-    inference = Inference.checked(method, test, 1 - 2 * level)
+    inference = Inference.checked(method, test, 2 * level)
     reading = {"columns": columns, "sheet": sheet, "decimal": decimal}
     review = read_review(
         data, human_label, measure=measure, cluster=cluster, shared_controls=shared_controls, **reading

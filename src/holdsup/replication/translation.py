@@ -10,7 +10,6 @@ from scipy.special import ndtr
 
 from holdsup.errors import listing
 from holdsup.meta.forest import Section, forest_plot
-from holdsup.meta.tabled import Tabled
 from holdsup.replication import disagreement
 from holdsup.replication.labels import LEADING, leading_first
 from holdsup.replication.scoring import Score, finding, nine_scores, verdict_table
@@ -18,6 +17,7 @@ from holdsup.replication.sizing import Sizing
 from holdsup.replication.species import Finding, Review
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import short
+from holdsup.report.tabled import Tabled
 from holdsup.report.wording import ABSENT, interval, number, p_value, percent
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.rules import Rules

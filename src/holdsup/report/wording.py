@@ -1,7 +1,7 @@
 """Numbers and lists as a reader wants them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 ABSENT = "–"
 
@@ -28,6 +28,15 @@ def percent(share: float, decimals: int = 0) -> str:
 
 def interval(lower: float, upper: float, digits: int = 3) -> str:
     return ABSENT if math.isnan(lower) and math.isnan(upper) else f"{number(lower, digits)} to {number(upper, digits)}"
+
+
+def intervals(lower: Iterable[float], upper: Iterable[float]) -> list[str]:
+    return list(map(interval, lower, upper))
+
+
+def p_is(value: float) -> str:
+    text = p_value(value)
+    return f"p {text[0]} {text[1:]}" if text[0] == "<" else f"p = {text}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

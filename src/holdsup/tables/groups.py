@@ -1,7 +1,7 @@
 """Measurements by group, from a long table, a wide table or summaries."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holdsup.errors import InputError, choice, listing
-from holdsup.tables.cells import fold, is_number, is_starred, likeness
+from holdsup.tables.cells import fold, is_number, is_starred, likeness, look_alikes
 from holdsup.tables.reading import read_table
 from holdsup.tables.sources import Source
 from holdsup.tables.table import Table, twice
 from holdsup.tables.usage import Usage
 
 _LONG, _WITH_SD, _WITH_SEM = ("group", "value"), ("group", "mean", "sd", "n"), ("group", "mean", "sem", "n")
+LAYOUTS = (_LONG, _WITH_SD, _WITH_SEM)
 _IDENTIFIER = re.compile(r"|#|(animal|mouse|rat|subject|sample|replicate|rep|row|index)?_?(id|no\.?|nr\.?|number|#)?")
+_HOUSING = re.compile(r"(cage|litter|tank|pen)_?(id|no\.?|number)?")
 _REMARKS = re.compile(r"(remark|note|comment)s?|bemerkung(en)?")
 _LARGEST = 1e100
 
@@ -44,20 +46,27 @@ class Groups:
     stages: dict[str, dict[str, Measured]]
     usage: Usage
     outcome: str = "Value"
+    remarks: Sequence[str] = ()
+    unit: str = "animal"
+
+    def notes(self) -> list[str]:
+        names = (name for groups in self.stages.values() for name in groups)
+        return [str(self.usage), *self.remarks, *look_alikes(names)]
 
 
 def read_groups(
     source: Source,
     *,
     by_stage: bool = False,
+    cluster: str | None = None,
     layout: str | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | int | None = None,
     decimal: str | None = None,
 ) -> Groups:
     layout = layout and choice("layout", layout, ("long", "wide"))
-    layouts = () if layout == "wide" else (_LONG, _WITH_SD, _WITH_SEM)
-    is_long = layout == "long" or bool(columns)
+    layouts = () if layout == "wide" else LAYOUTS
+    is_long = layout == "long" or bool(columns or cluster)
     table = read_table(
         source, *layouts, optional=["stage"], columns=columns, sheet=sheet, decimal=decimal, required=is_long
     )
@@ -69,7 +78,9 @@ def read_groups(
     if has_stages and "" in stages:
         raise table.error(stages.index(""), "stage", "the cell is empty. Give each row its stage, 1 or 2.")
     if layouts and table.has(*_LONG):
-        return _long(table, stages)
+        return _long(table, stages, cluster)
+    if cluster:
+        raise InputError("Cage means need a row per animal, with the columns group and value.", "cluster")
     if layouts and (table.has(*_WITH_SD) or table.has(*_WITH_SEM)):
         return _summaries(table, stages)
     return _wide(table, stages, is_certain=layout == "wide")
@@ -82,7 +93,7 @@ def _values(table: Table, column: str | int) -> NDArray[np.float64]:
     return values
 
 
-def _long(table: Table, stages: list[str]) -> Groups:
+def _long(table: Table, stages: list[str], cluster: str | None) -> Groups:
     labels, values = table.labels("group"), _values(table, "value")
     left_out = {row: table.why_missing(row, "value") for row in np.flatnonzero(np.isnan(values)).tolist()}
     rows: dict[tuple[str, str], list[int]] = {}
@@ -90,6 +101,7 @@ def _long(table: Table, stages: list[str]) -> Groups:
         if row not in left_out:
             rows.setdefault(key, []).append(row)
     _refuse_slips(table, rows)
+    units = _cluster_means(table, cluster, rows, values) if cluster else {key: values[at] for key, at in rows.items()}
     found: dict[str, dict[str, Measured]] = {}
     for (stage, label), chosen in rows.items():
         if not label:
@@ -97,8 +109,31 @@ def _long(table: Table, stages: list[str]) -> Groups:
             raise table.error(
                 chosen[0], "group", "the cell is empty, but the row has a value. Give each row its group."
             )
-        found.setdefault(stage, {})[label] = Measured.of(values[chosen])
-    return Groups(found, table.usage(left_out), table.name("value"))
+        found.setdefault(stage, {})[label] = Measured.of(units[stage, label])
+    if cluster:
+        remarks = [f"The unit is the mean of each {table.name(cluster)}, so n counts those."]
+    else:
+        remarks = [
+            f"The column {name!r} was not used. If each had one treatment, give it as --cluster: counting their "
+            "animals singly makes p too small."
+            for name in table.names
+            if _HOUSING.fullmatch(fold(name))
+        ]
+    return Groups(found, table.usage(left_out), table.name("value"), remarks, "cluster" if cluster else "animal")
+
+
+def _cluster_means(
+    table: Table, column: str, rows: Mapping[tuple[str, str], list[int]], values: NDArray[np.float64]
+) -> dict[tuple[str, str], NDArray[np.float64]]:
+    """Names need only be distinct within a group, since cages are often numbered anew in each."""
+    names, means = np.array(table.labels(column), dtype=object), {}
+    for key, chosen in rows.items():
+        if "" in names[chosen]:
+            row = chosen[names[chosen].tolist().index("")]
+            raise table.error(row, column, "the cell is empty. Give each animal its cage or litter.")
+        _, codes = np.unique(names[chosen], return_inverse=True)
+        means[key] = np.bincount(codes, values[chosen]) / np.bincount(codes)
+    return means
 
 
 def _refuse_slips(table: Table, rows: Mapping[tuple[str, str], list[int]]) -> None:
@@ -176,9 +211,10 @@ def _refuse_if_not_wide(table: Table, indices: list[int]) -> None:
     """A long table under other column names must not be read as one column per group."""
 
     def doubt(index: int) -> str | None:
-        if fold(table.names[index]) in _LONG or not table.is_numeric(index):
+        name = fold(table.names[index])
+        if name in _LONG or _HOUSING.fullmatch(name) or not table.is_numeric(index):
             return "is not a group's measurements" if any(table.labels(index)[:10_000]) else None
-        if _IDENTIFIER.fullmatch(fold(table.names[index])) and table.names[index]:
+        if name and _IDENTIFIER.fullmatch(name):
             return "looks like names of animals"
         values = table.numbers(index)
         _, counts = np.unique(values, return_counts=True)

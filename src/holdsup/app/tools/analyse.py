@@ -4,14 +4,14 @@ from typing import Any
 
 import holdsup
 from holdsup.app.declaration import Field, Roles, Section, Tool
-from holdsup.app.kinds import GROUP, TEXT, Kind, one_of, parts
+from holdsup.app.kinds import COLUMN, GROUP, TEXT, Kind, one_of, parts
 from holdsup.app.tools.design_keys import read_pair
 from holdsup.app.tools.shared import ALPHA, AUTOMATIC, OMEGA, T_TESTS, reading, table
 from holdsup.errors import InputError
 from holdsup.report import Result
 from holdsup.stats.experiments import adjustments
+from holdsup.tables.groups import LAYOUTS
 
-_LAYOUTS = (("group", "value"), ("group", "mean", "sd", "n"), ("group", "mean", "sem", "n"))
 _LAYOUT = Field(
     "layout",
     "Layout",
@@ -19,6 +19,7 @@ _LAYOUT = Field(
     one_of(AUTOMATIC | {"long": "A row per animal", "wide": "A column per group"}),
     wide=True,
 )
+_CAGES = Field("cluster", "Column of cages", "If each cage or litter had one treatment.", COLUMN, wide=True)
 _PAIRS = Kind("lines", lambda text: list(map(read_pair, parts(text, "\n"))))
 
 
@@ -42,6 +43,7 @@ COMPARE = Tool(
                   one_of(AUTOMATIC | {"all": "All pairs", "control": "Each with control"})),
             Field("adjust", "Adjustment", "Guards against false findings among many comparisons.",
                   one_of(adjustments.NAMES), wide=True),
+            _CAGES,
         ]),
         Section("Test and own pairs", [
             Field("test", "Test", "Welch allows unequal spread.", one_of(AUTOMATIC | T_TESTS)),
@@ -50,7 +52,7 @@ COMPARE = Tool(
         ]),
         reading(_LAYOUT),
     ],
-    Roles(_LAYOUTS),
+    Roles(LAYOUTS),
     call=_compare,
 )  # fmt: skip
 CONFIRM = Tool(
@@ -64,6 +66,7 @@ CONFIRM = Tool(
                   {"two_stages.csv": {"control": "vehicle"}}),
             Field("control", "Control group", "One of the two repeated groups.", GROUP),
             OMEGA,
+            _CAGES,
         ]),
         Section("Stage 2 in a table of its own", [
             table("Its columns are read like those of stage 1.", {}, key="second", label="Stage 2", also="None"),
@@ -72,5 +75,5 @@ CONFIRM = Tool(
         Section("Test", [Field("test", "Test", "For the classical designs.", one_of(T_TESTS)), ALPHA]),
         reading(_LAYOUT),
     ],
-    Roles(_LAYOUTS, optional=["stage"]),
+    Roles(LAYOUTS, optional=["stage"]),
 )  # fmt: skip

@@ -5,15 +5,14 @@ from typing import Any
 import holdsup
 from holdsup.app.declaration import Field, Roles, Section, Tool
 from holdsup.app.kinds import INTEGER, TERMS, Kind, one_of, parts
-from holdsup.app.tools.shared import AUTOMATIC, COVERAGE, MEASURE, META_TEST, METHOD, reading, table
+from holdsup.app.tools.shared import ALPHA, AUTOMATIC, MEASURE, META_TEST, METHOD, reading, table
 from holdsup.errors import InputError
 from holdsup.files import Upload
-from holdsup.meta.observations import CORRELATED_PAIRS, OBSERVED_ALIASES, PAIRS
+from holdsup.meta.observations import OBSERVED_ALIASES, observed_layouts
 from holdsup.meta.selection import CRITERIA
-from holdsup.meta.studies import study_layouts
 from holdsup.report import Result
 
-_ROLES = Roles((PAIRS, CORRELATED_PAIRS, *study_layouts(None)), OBSERVED_ALIASES, ["study"])
+_ROLES = Roles(observed_layouts(None), OBSERVED_ALIASES, ["study"])
 _DATA = "Pairs (estimate_o, se_o, estimate_r, se_r) or studies (estimate, se), with covariates."
 
 _MODEL = [
@@ -23,7 +22,7 @@ _MODEL = [
           one_of({"fit": "In the fit", "after": "After it"})),
     META_TEST,
     MEASURE,
-    COVERAGE,
+    ALPHA,
 ]  # fmt: skip
 
 

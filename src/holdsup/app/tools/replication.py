@@ -3,7 +3,7 @@
 from holdsup.app.declaration import Field, Roles, Section, Tool
 from holdsup.app.kinds import COLUMN, NUMBER, STUDY, one_of
 from holdsup.app.tools.shared import AUTOMATIC, DIRECTIONS, POWER, RULES, SHRINKAGE, reading, table
-from holdsup.replication import pairs
+from holdsup.tables import pairs
 
 _TYPED = ("data", "none")
 _EITHER = "Give its standard error, or both ends of its interval."
@@ -11,7 +11,7 @@ _INTERVALS = Section(
     "Intervals and ratios",
     [
         Field("confidence", "Interval coverage", "Of the intervals that you give.", NUMBER),
-        Field("scale", "Estimates are", "Odds, risk and hazard ratios are ratios.",
+        Field("measure", "Estimates are", "Odds, risk and hazard ratios are ratios.",
               one_of(AUTOMATIC | {"difference": "Differences", "ratio": "Ratios"})),
     ],
 )  # fmt: skip

@@ -48,7 +48,7 @@ def reading(*extra: Field, when: tuple[str, str] | None = None) -> Section:
     return Section("Reading the table", [*fields, *extra], when=when)
 
 
-ALPHA = Field("alpha", "Significance level α", "Two-sided.", NUMBER)
+ALPHA = Field("alpha", "Significance level α", "Two-sided. 0.05 gives 95% intervals.", NUMBER)
 OMEGA = Field("weight", "Weight ω", "The Bayesian design's prior trust in stage 1.", NUMBER)
 SEED = Field("seed", "Seed", "One seed, the same digits.", INTEGER, hint=str(DEFAULT_SEED))
 POWER = Field("power", "Power", "The wanted chance of success.", NUMBER)
@@ -67,7 +67,7 @@ RULES = Section(
     [
         Field("level", "One-sided level", "Combining rules use its square.", NUMBER),
         Field("bf_threshold", "Bayes factor limit", "Below this is a success.", NUMBER),
-        Field("weight", "Edgington weight", "Of the second study.", NUMBER),
+        Field("edgington_weight", "Edgington weight", "Of the second study.", NUMBER),
         Field(
             "require_same_sign", "The wrong direction is never a success", "Untick for the rules as published.", TICK
         ),
@@ -91,4 +91,3 @@ METHOD = Field("method", "Estimator of τ²", "τ² is the variance of true effe
 META_TEST = Field(
     "test", "Test", "Wald passes too many null effects when studies are few.", one_of(AUTOMATIC | TESTS), wide=True
 )
-COVERAGE = Field("level", "Interval coverage", "0.95 gives 95% intervals.", NUMBER)

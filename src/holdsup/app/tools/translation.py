@@ -42,7 +42,7 @@ POOL = Tool(
         Section("Model", [
             METHOD,
             META_TEST,
-            shared.COVERAGE,
+            shared.ALPHA,
             Field("prediction", "Prediction interval", "For a new study's effect.",
                   one_of({"test": "As the test", "hts": "Higgins et al."})),
             _SHARED_CONTROLS,

@@ -40,7 +40,7 @@ class Rules:
     def __post_init__(self) -> None:
         between("level", self.level, 1e-12, 0.25, ends=True)
         between("bf_threshold", self.bf_threshold, 0, 1)
-        between("weight", self.weight, 0.01, 100, ends=True)
+        between("edgington_weight", self.weight, 0.01, 100, ends=True)
         between("moderate_shrinkage", self.moderate_shrinkage, 0.01, 0.99, ends=True)
         between("high_shrinkage", self.high_shrinkage, 0.01, 0.99, ends=True)
         if not round(100 * self.moderate_shrinkage) < round(100 * self.high_shrinkage):

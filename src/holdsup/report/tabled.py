@@ -1,13 +1,15 @@
 """A result that has more tables than its main one."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from holdsup.errors import choice
-from holdsup.report import Block, Columns, Paragraph, Result, Tabular
-from holdsup.report.wording import interval, number, p_value
-from holdsup.stats.meta.inference import Test
+from holdsup.report.blocks import Block, Paragraph, Tabular
+from holdsup.report.records import Columns
+from holdsup.report.result import Result
+from holdsup.report.wording import number, p_value
 
 
 class Tabled(Result):
@@ -48,8 +50,11 @@ class Sheet(Result):
         return [tabular(self.content, f"{self.name}."), *(Paragraph(note, "note") for note in self.remarks)]
 
 
-def by_column(records: Sequence[Mapping[str, object]]) -> Columns:
-    return {name: [record[name] for record in records] for name in records[0]}
+def by_column(records: Iterable[Mapping[str, object]]) -> Columns:
+    """A figure that a record lacks is NaN."""
+    records = list(records)
+    names = dict.fromkeys(name for record in records for name in record)
+    return {name: [record.get(name, math.nan) for record in records] for name in names}
 
 
 def tabular(columns: Columns, caption: str = "") -> Tabular:
@@ -66,18 +71,3 @@ def _cell(column: str, value: object) -> str:
     if column in ("aic", "aicc", "bic", "loo", "loglik", "delta"):
         return f"{value:.2f}"
     return p_value(value) if column == "p" or column.startswith("p_") or column.endswith("_p") else number(value)
-
-
-def intervals(lower: Iterable[float], upper: Iterable[float]) -> list[str]:
-    return list(map(interval, lower, upper))
-
-
-def p_is(value: float) -> str:
-    text = p_value(value)
-    return f"p {text[0]} {text[1:]}" if text[0] == "<" else f"p = {text}"
-
-
-def stated(test: Test, symbol: str = "χ²") -> str:
-    """A test as in "F(2, 10) = 4.97, p = 0.032"."""
-    name = f"{symbol}({test.df})" if test.df2 == float("inf") else f"F({test.df}, {test.df2:.0f})"
-    return f"{name} = {number(test.statistic)}, {p_is(test.p)}"

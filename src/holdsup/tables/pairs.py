@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from holdsup.errors import InputError, between, choice
+from holdsup.stats.meta.effects import fisher_z
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.tables import Source, Table, cells, read_table
 
+MEASURES = ("difference", "ratio")
 _PRECISIONS = (("se",), ("lower", "upper"), ("variance",))
 # A message lists the first few layouts, so those that treat both studies alike come first.
 _ESTIMATES = [
@@ -49,9 +51,12 @@ class Pairs:
     scale: str
 
 
-def read_pairs(data: Source, *, confidence: float, scale: str | None, **reading: Any) -> Pairs:
-    table = read_table(data, *LAYOUTS, aliases=ALIASES, **reading)
-    reader = _Reader(table, confidence, scale)
+def read_pairs(data: Source, *, confidence: float, measure: str | None, **reading: Any) -> Pairs:
+    return pairs_of(read_table(data, *LAYOUTS, aliases=ALIASES, **reading), confidence=confidence, measure=measure)
+
+
+def pairs_of(table: Table, *, confidence: float = 0.95, measure: str | None = None) -> Pairs:
+    reader = _Reader(table, confidence, measure)
     correlations = not any(set(layout) <= set(table.roles) for layout in _ESTIMATES)
     with np.errstate(all="ignore"):
         studies = [(reader.correlation if correlations else reader.estimate)(side) for side in "or"]
@@ -65,23 +70,23 @@ def read_pairs(data: Source, *, confidence: float, scale: str | None, **reading:
         raise InputError(f"No pair can be scored. {table.source}, row {table.rows[0]}: {reader.problems[0]}.")
     values = np.array([y_o, se_o, y_r, se_r])
     values[:, list(reader.problems)] = np.nan
-    name = "Fisher z" if correlations else "log ratio" if reader.scale == "ratio" else ""
+    name = "Fisher z" if correlations else "log ratio" if reader.measure == "ratio" else ""
     return Pairs(table, values[0], values[1], values[2], values[3], reader.problems, name)
 
 
 def typed_pair(
-    original: Sequence[float], replication: Sequence[float], *, confidence: float, scale: str | None
+    original: Sequence[float], replication: Sequence[float], *, confidence: float, measure: str | None
 ) -> Pairs:
     table = _typed_table({"o": ("original", original), "r": ("replication", replication)})
-    reader = _Reader(table, confidence, scale)
+    reader = _Reader(table, confidence, measure)
     values = *reader.typed("o", "original"), *reader.typed("r", "replication")
     between("The ratio of the standard errors", values[1][0] / values[3][0], 1 / _WIDEST_RATIO, _WIDEST_RATIO)
-    return Pairs(table, *values, {}, "log ratio" if reader.scale == "ratio" else "")
+    return Pairs(table, *values, {}, "log ratio" if reader.measure == "ratio" else "")
 
 
-def typed_study(original: Sequence[float], *, confidence: float, scale: str | None) -> tuple[float, float]:
+def typed_study(original: Sequence[float], *, confidence: float, measure: str | None) -> tuple[float, float]:
     """The estimate and standard error of one typed result."""
-    estimate, se = _Reader(_typed_table({"o": ("original", original)}), confidence, scale).typed("o", "original")
+    estimate, se = _Reader(_typed_table({"o": ("original", original)}), confidence, measure).typed("o", "original")
     return float(estimate[0]), float(se[0])
 
 
@@ -107,9 +112,9 @@ def _typed_table(studies: Mapping[str, tuple[str, Sequence[float]]]) -> Table:
 class _Reader:
     """Collects the first problem of each row, so that a bad row stops no other."""
 
-    def __init__(self, table: Table, confidence: float, scale: str | None) -> None:
+    def __init__(self, table: Table, confidence: float, measure: str | None) -> None:
         self.table = table
-        self.scale = scale and choice("scale", scale, ("difference", "ratio"))
+        self.measure = measure and choice("measure", measure, MEASURES)
         self.z = upper_quantile((1 - between("confidence", confidence, 0, 1)) / 2)
         self.problems: dict[int, str] = {}
         self.intervals: list[Values] = []
@@ -143,12 +148,13 @@ class _Reader:
         return values
 
     def effect(self, role: str, needed: Values = True) -> Values:
-        return np.log(self.above(0, role, needed)) if self.scale == "ratio" else self.numbers(role, needed)
+        return np.log(self.above(0, role, needed)) if self.measure == "ratio" else self.numbers(role, needed)
 
     def correlation(self, side: str) -> tuple[Values, Values]:
         r = self.numbers(f"r_{side}")
         self.reject(np.abs(r) >= 1, f"{self.table.name(f'r_{side}')} is not between -1 and 1")
-        return np.arctanh(r), 1 / np.sqrt(self.above(3, f"n_{side}") - 3)
+        estimate, variance, _ = fisher_z(r, self.above(3, f"n_{side}"))
+        return estimate, np.sqrt(variance)
 
     def estimate(self, side: str) -> tuple[Values, Values]:
         """Where a table has standard errors and intervals, an interval stands in for a blank standard error."""
@@ -186,7 +192,7 @@ class _Reader:
 
     def refuse_unannounced_ratios(self) -> None:
         """Read as a difference, an odds ratio of 1 would look like a strong effect."""
-        if self.scale or not self.intervals:
+        if self.measure or not self.intervals:
             return
         intervals = np.hstack(self.intervals)
         if not intervals.size or (intervals <= 0).any():
@@ -194,8 +200,8 @@ class _Reader:
         if _lopsidedness(*np.log(intervals)).mean() < _lopsidedness(*intervals).mean() / 2:
             raise InputError(
                 f"The intervals of {self.table.source} look like those of ratios, such as odds or hazard ratios, "
-                "for which no effect is 1. Pass --scale ratio if they are, or --scale difference if not.",
-                "scale",
+                "for which no effect is 1. Pass --measure ratio if they are, or --measure difference if not.",
+                "measure",
             )
 
 
