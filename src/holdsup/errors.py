@@ -23,9 +23,10 @@ class Cancelled(Exception):
 
 def listing(names: Iterable[object]) -> str:
     """Quote names for a message, leaving out the end of a long list."""
-    quoted = [repr(str(name)[:60]) for name in names]
-    rest = len(quoted) - _MOST_LISTED
-    return ", ".join(quoted[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+    names = list(names)
+    rest = len(names) - _MOST_LISTED
+    quoted = (repr(str(name)[:60]) for name in names[:_MOST_LISTED])
+    return ", ".join(quoted) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def suggestion(found: str, known: Collection[str]) -> str:

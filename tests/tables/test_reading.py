@@ -216,6 +216,8 @@ def test_files_past_the_limits_are_refused(tmp_path):
         values_of(path)
     with pytest.raises(InputError, match="limit of 2,000,000 rows"):
         values_of(text("group,value\n" + "A,1\n" * 2_000_001))
+    with pytest.raises(InputError, match="limit of 300"):
+        values_of(text("group,value\n" + "".join(f"mouse {row},1\n" for row in range(301))))
     with pytest.raises(InputError, match="20,000,000 cells"):
         values_of(text("group,value\n" + "A,1\n" * 5000 + "," * 5000 + "1"))
 
@@ -229,6 +231,17 @@ def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
         sheet.write(1_048_575, 16_383, 1)
     assert zipfile.is_zipfile(path)
     with pytest.raises(InputError, match="limit"):
+        values_of(path)
+
+
+def test_a_small_ods_file_that_repeats_its_cells_is_refused(tmp_path):
+    row = (
+        '<table:table-row table:number-rows-repeated="1000000"><table:table-cell office:value-type="float" '
+        'office:value="1" table:number-columns-repeated="90"/></table:table-row>'
+    )
+    with zipfile.ZipFile(path := tmp_path / "small.ods", "w") as archive:
+        archive.writestr("content.xml", f"<table:table>{row}</table:table>")
+    with pytest.raises(InputError, match="1,000,000 rows and up to 90 columns"):
         values_of(path)
 
 

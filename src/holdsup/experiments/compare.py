@@ -6,7 +6,7 @@ import numpy as np
 
 from holdsup.errors import InputError, between, choice, listing
 from holdsup.experiments.compare_result import Comparisons
-from holdsup.experiments.comparisons import MAX_GROUPS, Layout
+from holdsup.experiments.comparisons import Layout
 from holdsup.experiments.observed import sample_of
 from holdsup.stats.experiments import adjustments
 from holdsup.stats.experiments.contrasts import TTest
@@ -69,10 +69,10 @@ def compare(
 
     read = read_groups(data, cluster=cluster, layout=layout, columns=columns, sheet=sheet, decimal=decimal)
     groups = read.stages.get("", {})
-    if not 2 <= len(groups) <= MAX_GROUPS:
+    if len(groups) < 2:
         raise InputError(
-            f"{read.usage.source} has values for {len(groups):,} groups ({listing(groups)}), but a comparison takes "
-            f"2 to {MAX_GROUPS}. Check the column that names the groups."
+            f"A comparison takes two groups, but {read.usage.source} has values for {listing(groups) or 'none'}. "
+            "Check the column that names the groups."
         )
     names = Layout(list(groups))
     wanted = comparisons or ("all" if control is None else "control")

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from holdsup.experiments.design_file import Comparison
 
 FAMILIES = ("all", "control", "main-effects", "interactions", "simple-effects")
-MAX_GROUPS = 300
 MAX_COMPARISONS = 50_000
 MAX_TERMS = 1_000_000
 LEVEL_SEPARATOR = " / "
@@ -71,14 +70,14 @@ class Layout:
     def family(self, wanted: Sequence[Any], control: int | None) -> tuple[Family, list[Contrast]]:
         """The contrasts, as arrays and as named. One that is asked for twice counts once."""
         found: dict[frozenset[tuple[int, float]], Contrast] = {}
-        terms = 0
+        terms = asked = 0
         for item in wanted:
             for contrast in self._expand(item, control):
                 weights = contrast.weights
                 leading = weights[min(weights)]
                 found.setdefault(frozenset((group, w / leading) for group, w in weights.items()), contrast)
-                terms = max(terms, len(weights))
-                if len(found) > MAX_COMPARISONS or len(found) * terms > MAX_TERMS:
+                terms, asked = max(terms, len(weights)), asked + 1
+                if asked > MAX_COMPARISONS or len(found) * terms > MAX_TERMS:
                     raise InputError(
                         f"comparisons: these are past the limit of {MAX_COMPARISONS:,} comparisons or {MAX_TERMS:,} "
                         "terms in all. Choose fewer.",

@@ -8,10 +8,10 @@ from pydantic import AliasChoices, BeforeValidator, Field, StrictInt, StrictStr
 
 from holdsup.engine import DEFAULT_SEED
 from holdsup.errors import InputError
-from holdsup.experiments.comparisons import MAX_GROUPS
 from holdsup.experiments.labels import DESIGNS
 from holdsup.files import FileSource
 from holdsup.stats.experiments.adjustments import NAMES
+from holdsup.tables.groups import MAX_GROUPS
 from holdsup.tables.settings import Settings, one_of, read_settings, validated
 
 MAX_N = 100_000
@@ -80,7 +80,7 @@ class Design(Settings):
     design: Annotated[str, one_of(*DESIGNS)] | None = None
 
     groups: Annotated[list[GroupCount] | list[StrictStr] | list[Group], BeforeValidator(_listed)] = []
-    factors: dict[Name, Annotated[list[Name], Field(min_length=2)]] = {}
+    factors: dict[Name, Annotated[list[Name], Field(min_length=2)]] = Field({}, max_length=8)
     control: str | None = None
     comparisons: Comparisons = []
     n: Annotated[list[Size], BeforeValidator(_listed)] = []

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from holdsup.errors import InputError, listing
-from holdsup.experiments.comparisons import LEVEL_SEPARATOR, MAX_GROUPS, Contrast, Layout
+from holdsup.experiments.comparisons import LEVEL_SEPARATOR, Contrast, Layout
 from holdsup.experiments.design_file import Design, Group
 from holdsup.experiments.stages import Stages, split_budget, with_reserve
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices
 from holdsup.stats.experiments.population import Population
+from holdsup.tables.groups import MAX_GROUPS
 
 MAX_CELLS = 400
 MAX_LOG_SD = 3.0

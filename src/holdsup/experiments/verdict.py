@@ -111,8 +111,8 @@ def changes(evaluation: Evaluation) -> list[str]:
         final = current if colour == "green" else best
         if evaluation.effects[0].figure(final, "power").value < wanted:
             advice.append(
-                f"With {IN_SENTENCE[final]}, power stays below {percent(wanted)}. `holdsup search` finds the fewest animals that are green and "
-                "reach it."
+                f"With {IN_SENTENCE[final]}, power stays below {percent(wanted)}. `holdsup search` finds the fewest "
+                "animals that are green and reach it."
             )
     return advice or ["Nothing: the light is green and the power is enough."]
 

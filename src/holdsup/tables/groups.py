@@ -21,6 +21,7 @@ _IDENTIFIER = re.compile(r"|#|(animal|mouse|rat|subject|sample|replicate|rep|row
 _HOUSING = re.compile(r"(cage|litter|tank|pen)_?(id|no\.?|number)?")
 _REMARKS = re.compile(r"(remark|note|comment)s?|bemerkung(en)?")
 _LARGEST = 1e100
+MAX_GROUPS = 300
 
 
 class Measured(NamedTuple):
@@ -86,6 +87,14 @@ def read_groups(
     return _wide(table, stages, is_certain=layout == "wide")
 
 
+def _check_count(table: Table, labels: Sequence[str]) -> None:
+    if len(groups := dict.fromkeys(filter(None, labels))) > MAX_GROUPS:
+        raise InputError(
+            f"{table.source} has {len(groups):,} groups ({listing(groups)}), past the limit of {MAX_GROUPS}. "
+            "Check the column that names the groups."
+        )
+
+
 def _values(table: Table, column: str | int) -> NDArray[np.float64]:
     values = table.numbers(column)
     if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
@@ -95,6 +104,7 @@ def _values(table: Table, column: str | int) -> NDArray[np.float64]:
 
 def _long(table: Table, stages: list[str], cluster: str | None) -> Groups:
     labels, values = table.labels("group"), _values(table, "value")
+    _check_count(table, labels)
     left_out = {row: table.why_missing(row, "value") for row in np.flatnonzero(np.isnan(values)).tolist()}
     rows: dict[tuple[str, str], list[int]] = {}
     for row, key in enumerate(zip(stages, labels, strict=True)):
@@ -149,6 +159,7 @@ def _refuse_slips(table: Table, rows: Mapping[tuple[str, str], list[int]]) -> No
 
 
 def _summaries(table: Table, stages: list[str]) -> Groups:
+    _check_count(table, table.labels("group"))
     spread = "sd" if table.has("sd") else "sem"
     means, spreads, sizes = (_values(table, column) for column in ("mean", spread, "n"))
     found: dict[str, dict[str, Measured]] = {}
@@ -177,6 +188,7 @@ def _wide(table: Table, stages: list[str], *, is_certain: bool) -> Groups:
     remarks = [index for index in indices if _REMARKS.fullmatch(fold(table.names[index]))]
     omissions += [(f"column {index + 1}", "remarks") for index in remarks]
     indices = [index for index in indices if any(table.labels(index)) and index not in remarks]
+    _check_count(table, [table.names[index] for index in indices])
     if not is_certain:
         _refuse_if_not_wide(table, indices)
     found: dict[str, dict[str, Measured]] = {}

@@ -47,6 +47,19 @@ class _Wanted:
         roles = set(self.found_in(header) if found is None else found)
         return any(map(roles.issuperset, self.layouts))
 
+    def roles_in(self, source: str, names: Sequence[str], required: bool) -> dict[str, int]:
+        """Each role's column, or an error that says what the header lacks or has twice."""
+        found = self.found_in(names)
+        for role, name in self.assigned.items():
+            if role not in found:
+                raise InputError(f"{source} has no column {name!r}. {suggestion(name, names)}", "columns")
+        if self.layouts and required and not self.is_met(names, found):
+            raise _lacking(source, names, self)
+        for indices in found.values():
+            if len(indices) > 1:
+                raise twice(source, names, indices)
+        return {role: indices[0] for role, indices in found.items()}
+
 
 def read_table(
     source: Source,
@@ -67,23 +80,15 @@ def read_table(
     assigned = {choice("column", role, roles): name for role, name in (columns or {}).items()}
     wanted = _Wanted(layouts, {role: (aliases or {}).get(role, ()) for role in roles}, assigned)
     if isinstance(source, str | os.PathLike | Upload):
-        table = _from_file(load(source, MAX_BYTES), wanted, sheet)
+        table = _from_file(load(source, MAX_BYTES), wanted, sheet, required)
     else:
         table = _from_frame(source)
+        table = replace(table, roles=wanted.roles_in(table.source, table.names, required))
 
-    found = wanted.found_in(table.names)
-    for role, name in assigned.items():
-        if role not in found:
-            raise InputError(f"{table.source} has no column {name!r}. {suggestion(name, table.names)}", "columns")
-    if layouts and required and not wanted.is_met(table.names, found):
-        raise _lacking(table.source, table.names, wanted)
-    for indices in found.values():
-        if len(indices) > 1:
-            raise twice(table.source, table.names, indices)
     if not len(table):
         raise InputError(f"{table.source} has a header but no rows under it. Check that the data were saved.")
     mark = decimal and {"point": ".", "comma": ","}[choice("decimal", decimal, ("point", "comma"))]
-    table = replace(table, roles={role: indices[0] for role, indices in found.items()}, decimal=mark)
+    table = replace(table, decimal=mark) if mark else table
     _refuse_summary_rows(table)
     return table
 
@@ -105,7 +110,7 @@ def _lacking(source: str, names: Sequence[str], wanted: _Wanted) -> InputError:
     )
 
 
-def _from_file(file: Upload, wanted: _Wanted, sheet: str | int | None) -> Table:
+def _from_file(file: Upload, wanted: _Wanted, sheet: str | int | None, required: bool) -> Table:
     grids = _chosen(grids_of(file), sheet, file.name)
     heads, refusals = [], []
     for grid in grids:
@@ -121,7 +126,11 @@ def _from_file(file: Upload, wanted: _Wanted, sheet: str | int | None) -> Table:
         sheets = listing(grid.sheet for grid, _ in places)
         raise InputError(f"{file.name} has data on several sheets: {sheets}. Choose one with --sheet.", "sheet")
     if places:
-        return _under_header(*places[0])
+        grid, header_row = places[0]
+        names = [label(cell) for cell in grid.head()[header_row]]
+        # Before the rest of a large file is read for nothing.
+        roles = wanted.roles_in(grid.source, names, required)
+        return replace(_under_header(grid, header_row), roles=roles)
     if refusals:
         raise refusals[0]
     filled = [row for grid, head in heads if grid.separator != " " for row in head if any(map(label, row))]

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -25,6 +27,8 @@ MAX_CELLS = 20_000_000
 HEADER_SEARCH_ROWS = 200
 # The comma comes late because it is also a decimal mark.
 SEPARATORS = "\t;,| "
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^>]*|)>")
+_ODS_REPEATS = re.compile(rb"-repeated\s*=\s*[\"'](\d{1,18})")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -105,12 +109,29 @@ def _workbook_grids(file: Upload) -> list[Grid]:
 
     stream = io.BytesIO(file.content)
     try:
-        if zipfile.is_zipfile(stream) and sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > (
-            MAX_UNPACKED_BYTES
-        ):
-            raise InputError(f"{file.name} unpacks past the limit of {MAX_UNPACKED_BYTES / 1e6:g} MB. Save it as CSV.")
+        if zipfile.is_zipfile(stream):
+            _check_unpacked(file.name, zipfile.ZipFile(stream))
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise damaged(error) from None
     return [_sheet(file, title, partial(rows, title)) for title in book.sheet_names]
+
+
+def _check_unpacked(source: str, archive: zipfile.ZipFile) -> None:
+    """A small workbook can stand for a huge one, and the reader would allocate it before we could refuse."""
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(f"{source} unpacks past the limit of {MAX_UNPACKED_BYTES / 1e6:g} MB. Save it as CSV.")
+    row = column = width = 0
+    for tag in _ODS_TAG.finditer(archive.read("content.xml") if "content.xml" in archive.namelist() else b""):
+        repeats = _ODS_REPEATS.search(tag[2])
+        count = int(repeats[1]) if repeats else 1
+        if not tag[1]:
+            row = column = width = 0
+        elif tag[1] == b"-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value" in tag[2]:
+                width = max(width, column)
+                check_size(source, row, width)
