@@ -106,6 +106,8 @@ def test_a_resumed_run_skips_what_is_done(tmp_path):
     resumed = run(tmp_path)
     assert sum(sizes) <= 500
     assert resumed == run(None)
+    with pytest.raises(holdsup.InputError, match="divides its work"), Runner(checkpoint=tmp_path) as runner:
+        runner.run([Work(job, 1000, 20)])
 
 
 def test_a_checkpoint_of_format_1_still_resumes(tmp_path):

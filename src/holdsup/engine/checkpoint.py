@@ -1,14 +1,14 @@
 """A folder from which a killed run carries on, to the same digits.
 
 `checkpoint.json` holds the format and the settings. `step-N.npz` holds, for the run's Nth call of `Runner.run`,
-how many chunks are done and their totals, under "JOB/NAME".
+the `layout` of its chunks, how many are `done`, and their totals under "JOB/NAME".
 """
 
 import io
 import json
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from holdsup.errors import InputError, listing
 from holdsup.files import write_atomically
 
 FORMAT = 1
+# Each job's repetitions, chunk size, first repetition and family of random numbers.
+Layout = Sequence[tuple[int, int, int, int]]
 
 
 class Checkpoint:
@@ -37,9 +39,9 @@ class Checkpoint:
         except (OSError, json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
             raise self._refusal(f"cannot be used ({error})") from None
 
-    def load(self, step: int, jobs: int) -> tuple[int, list[Tally]]:
+    def load(self, step: int, layout: Layout) -> tuple[int, list[Tally]]:
         """The number of finished chunks of this step, and each job's totals over them."""
-        totals: list[Tally] = [{} for _ in range(jobs)]
+        totals: list[Tally] = [{} for _ in layout]
         if not self._path(step).exists():
             return 0, totals
         try:
@@ -48,14 +50,17 @@ class Checkpoint:
                     job, _, name = key.partition("/")
                     if name:
                         totals[int(job)][name] = stored[key]
-                return int(stored["done"]), totals
+                done, stored_layout = int(stored["done"]), stored["layout"]
         except (OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile):
             raise self._refusal(f"has a damaged file, {self._path(step).name}") from None
+        if not np.array_equal(stored_layout, layout):
+            raise self._refusal("divides its work differently from this run")
+        return done, totals
 
-    def save(self, step: int, done: int, totals: list[Tally]) -> None:
+    def save(self, step: int, layout: Layout, done: int, totals: list[Tally]) -> None:
         arrays: dict[str, Any] = {f"{job}/{name}": v for job, tally in enumerate(totals) for name, v in tally.items()}
         buffer = io.BytesIO()
-        np.savez(buffer, done=done, **arrays)
+        np.savez(buffer, layout=layout, done=done, **arrays)
         write_atomically(self._path(step), buffer.getvalue())
 
     def _path(self, step: int) -> Path:

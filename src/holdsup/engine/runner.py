@@ -81,7 +81,8 @@ class Runner:
     def run(self, works: Sequence[Work]) -> list[Tally]:
         """Each work's total. The digits depend on the seed and the works alone."""
         self._step += 1
-        done, totals = self._checkpoint.load(self._step, len(works)) if self._checkpoint else (0, [{} for _ in works])
+        layout = [(work.reps, work.chunk, work.start, work.family) for work in works]
+        done, totals = self._checkpoint.load(self._step, layout) if self._checkpoint else (0, [{} for _ in works])
 
         def chunks() -> Iterator[tuple[int, int, int]]:
             return ((index, *chunk) for index, work in enumerate(works) for chunk in work.chunks())
@@ -99,12 +100,12 @@ class Runner:
                     # One assignment, so that Ctrl-C cannot come between the totals and their count.
                     state = done, totals = done + 1, [*totals[:index], add(totals[index], tally), *totals[index + 1 :]]
                     if self._checkpoint and time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-                        self._checkpoint.save(self._step, *state)
+                        self._checkpoint.save(self._step, layout, *state)
                         saved_at = time.monotonic()
                     watcher.advance(size)
             finally:
                 if self._checkpoint:
-                    self._checkpoint.save(self._step, *state)
+                    self._checkpoint.save(self._step, layout, *state)
         return totals
 
     def starmap(self, function: Callable[..., Outcome], calls: Iterable[tuple[Any, ...]]) -> Generator[Outcome]:

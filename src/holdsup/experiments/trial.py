@@ -21,8 +21,9 @@ from holdsup.stats.experiments.stepwise import hommel_of_smallest
 from holdsup.stats.experiments.two_stage import evidence
 from holdsup.stats.experiments.winner import find_winners
 
-_MOST_IN_CHUNK = 2500
+_MOST_IN_CHUNK = 5000
 _CELLS_IN_CHUNK = 500_000
+_NANOSECONDS_IN_CHUNK = 50_000_000
 
 
 class Winners(NamedTuple):
@@ -46,7 +47,10 @@ class Draws(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One experiment in one scenario. `pool_critical` is the pooled design's critical |t| and its Monte Carlo range."""
+    """One experiment in one scenario. `pool_critical` is the pooled design's critical |t| and its Monte Carlo range.
+
+    Without `adjustments` it only sets a limit of the light, and tallies nothing else.
+    """
 
     designs: tuple[str, ...]
     population: Population
@@ -94,7 +98,7 @@ class Trial:
         return animals + 2 * self.family.weights.size * whole_family
 
     def work(self, reps: int, start: int = 0, family: int = 0) -> Work:
-        chunk = min(_MOST_IN_CHUNK, _CELLS_IN_CHUNK // self._cells, 10**8 // self.cost)
+        chunk = min(_MOST_IN_CHUNK, _CELLS_IN_CHUNK // self._cells, _NANOSECONDS_IN_CHUNK // self.cost)
         return Work(self, reps, max(chunk, 1), start, family)
 
     def __call__(self, generator: np.random.Generator, reps: int) -> Tally:
@@ -201,13 +205,14 @@ class Trial:
         yardstick = self.yardsticks[winners.contrast]
         is_cauchy = self.population.distribution == "cauchy"
 
+        yield "relative_error", histogram(np.abs(error) / yardstick) if is_cauchy else moments((error / yardstick) ** 2)
+        if not self.adjustments:
+            return
         if is_cauchy:
             unit = self.yardsticks.mean()
-            yield "relative_error", histogram(np.abs(error) / yardstick)
             yield "median_abs_error", histogram(np.abs(error) / unit)
             yield "ci_length", histogram((winners.upper - winners.lower) / unit)
         else:
-            yield "relative_error", moments((error / yardstick) ** 2)
             yield "mse", moments(error**2)
             yield "mse_vs_largest", moments((estimate - largest) ** 2)
             yield "bias", moments(error)
