@@ -68,7 +68,8 @@ def assert_agrees(result, plain):
             figures |= {"mse": error**2, "bias": error * np.where(truth < 0, -1, 1), "ci_length": length}
         for name, values in figures.items():
             # The fast run has 27 times the repetitions, so nearly all of the error is the plain one's.
-            assert values.mean() == pytest.approx(row[name], abs=4 * values.std() / REPS**0.5), (design, name)
+            spread = (row[name] * (1 - row[name])) ** 0.5 if values.dtype == bool else values.std()
+            assert values.mean() == pytest.approx(row[name], abs=4 * spread / REPS**0.5), (design, name)
 
 
 PAIRS = [[-1, 1, 0], [-1, 0, 1], [0, -1, 1]]

@@ -139,9 +139,12 @@ class Frontier:
                     improves(n1)
 
     def confirmed(self, designs: Sequence[str]) -> Candidate | None:
-        """The cheapest that holds on fresh numbers; coverage breaks ties. One that fails comes back a size larger."""
+        """The cheapest that holds on fresh random numbers. One that fails comes back a size larger."""
+        # Among equally cheap ones, one stage is simpler than two, and then the better interval wins.
         waiting = [
-            (c.animals, -c.figure("coverage"), s) for s, c in self.tried.items() if s.design in designs and c.will_do
+            (each.animals, (sizes.n2 > 0, -each.figure("coverage")), sizes)
+            for sizes, each in self.tried.items()
+            if sizes.design in designs and each.will_do
         ]
         heapq.heapify(waiting)
         for _ in range(_MOST_CONFIRMATIONS):
