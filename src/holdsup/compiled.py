@@ -23,6 +23,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 _jitable: dict[Callable[..., Any], dict[str, Any]] = {}
 _registered: set[Callable[..., Any]] = set()
 _lock = threading.Lock()
+_has_spoken = threading.Event()
 
 
 def jitable(function: Function) -> Function:
@@ -65,6 +66,7 @@ def _compile(function: FunctionType) -> Callable[..., Any]:
     try:
         return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
     except RuntimeError:  # no folder to cache in
+        _say_once("No folder can hold compiled code, so every run compiles. Set NUMBA_CACHE_DIR to a writable one.")
         return numba.njit(function, nogil=True, **_OPTIONS)
 
 
@@ -91,6 +93,13 @@ def _names(code: CodeType) -> list[str]:
     return [*code.co_names, *nested]
 
 
+def _say_once(notice: str) -> None:
+    """The first notice about compiling stands for the whole process."""
+    if not _has_spoken.is_set():
+        _has_spoken.set()
+        logging.getLogger("holdsup").warning(notice)
+
+
 @cache
 def _prepare_numba() -> None:
     from numba.core import event
@@ -100,12 +109,9 @@ def _prepare_numba() -> None:
     overload(ndtr)(lambda x: lambda x: 0.5 * math.erfc(-x * math.sqrt(0.5)))
 
     class Announcer(event.Listener):
-        announced = False
-
         def on_start(self, started: Any) -> None:
-            if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("holdsup"):
-                self.announced = True
-                logging.getLogger("holdsup").warning("Compiling for this computer; only a first run waits for this.")
+            if started.data["dispatcher"].py_func.__module__.startswith("holdsup"):
+                _say_once("Compiling for this computer; only a first run waits for this.")
 
         def on_end(self, ended: Any) -> None:
             pass

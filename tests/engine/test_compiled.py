@@ -49,3 +49,11 @@ def test_importing_and_help_load_nothing_heavy():
         "assert not {'numpy', 'pydantic', 'numba', 'shiny'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_a_first_run_says_that_it_is_compiling_and_a_second_does_not(tmp_path):
+    line = [sys.executable, "-m", "holdsup", "plan", "--groups", "3", "--n", "2", "--reps", "100"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (subprocess.run(line, env=environment, capture_output=True, check=True) for _ in range(2))
+    assert (first.stderr.count(b"Compiling"), second.stderr) == (1, b"")
+    assert first.stdout == second.stdout
