@@ -97,7 +97,7 @@ class TestFaultsOfTheOriginalApp:
         assert draws.winners["bayes"].estimate.mean() == pytest.approx(effect, abs=0.1)
 
     def test_the_winner_does_not_depend_on_the_adjustment(self):
-        plain, adjusted = (planned(groups=10, n=6, adjust=name) for name in ("none", "tukey"))
+        plain, adjusted = (planned(groups=10, n=6, adjust=name) for name in ("none", "all"))
         assert plain.mse.tolist() == adjusted.mse.tolist()
 
     @given(groups=st.integers(2, 30), n=st.integers(4, 30))

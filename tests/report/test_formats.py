@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from support import command
 
 import holdsup
+from holdsup.report import Tabular
 from holdsup.report.wording import number
 
 NAMES = ["=1+1", "<script>alert(1)</script>", "#a $x^2$ *b* & Søren", "{=2}"]
@@ -130,3 +131,11 @@ def test_the_output_never_replaces_the_input(capsys, tmp_path):
 )
 def test_rounded_numbers_keep_their_significant_digits(value, digits):
     assert float(number(value, digits)) == pytest.approx(value, rel=0.51 * 10 ** (1 - digits), abs=1e-320)
+
+
+def test_a_table_too_wide_for_a_page_is_continued_and_loses_nothing():
+    header = ["study", *(f"standardised_{number}" for number in range(20))]
+    parts = list(Tabular(header, [["a", *map(str, range(20))]]).page_wide())
+    assert len(parts) > 2
+    assert {part.header[0] for part in parts} == {"study"}
+    assert [cell for part in parts for cell in part.rows[0][1:]] == list(map(str, range(20)))

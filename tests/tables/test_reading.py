@@ -199,6 +199,12 @@ def test_what_is_ambiguous_names_the_cell_and_the_cause(content, message):
         values_of(text(content))
 
 
+@pytest.mark.parametrize("cell", ["(0.7)", "0.7-"])
+def test_negatives_in_accounting_style_are_refused_and_not_dropped(cell):
+    with pytest.raises(InputError, match=r"row 3.*may be a negative number"):
+        holdsup.assess(text(f"estimate_o,se_o,estimate_r,se_r\n1,0.2,0.5,0.1\n1,0.2,{cell},0.1"))
+
+
 def test_own_column_names_identifiers_and_labels_that_look_like_summaries():
     file = text("Mouse,Strain,Weight (g)\n1,SD,1\n2,SD,2\n3,Wistar,3\n")
     assert values_of(file, columns={"group": "strain", "value": "weight (G)"}) == [("SD", [1, 2]), ("Wistar", [3])]

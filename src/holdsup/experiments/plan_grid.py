@@ -88,12 +88,12 @@ class PlanGrid(Result):
 
     def _table(self, caption: str, text: Callable[[Evaluation, str], str]) -> Tabular:
         rows = [
-            [LABELS[design], describe.span(cells[0].experiment.n)]
+            [f"{LABELS[design]}, n = {describe.span(cells[0].experiment.n)}"]
             + [text(cell, design) if design in cell.designs else ABSENT for cell in cells]
             for design in DESIGNS
             for cells in self.cells
         ]
-        return Tabular(["Design", "n", *(str(len(cell.experiment.n)) for cell in self.cells[0])], rows, caption)
+        return Tabular(["Design", *(str(len(cell.experiment.n)) for cell in self.cells[0])], rows, caption)
 
     def _draw_lights(self, rating: Rating, ax: "Axes") -> None:
         for design, panel in zip(DESIGNS, panels(ax, 2, 2, sharex=True, sharey=True).flat, strict=True):

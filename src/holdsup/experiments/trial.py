@@ -88,17 +88,21 @@ class Trial:
     @property
     def cost(self) -> int:
         """Roughly the nanoseconds of one repetition, for the limit on work."""
+        steps_up = "standard" in self.designs and any(name in STEP_UP for name in self.adjustments)
+        return self._selection_cost + 250 * len(self.family) * steps_up
+
+    @property
+    def _selection_cost(self) -> int:
         return 2000 + 2 * self.family.weights.size + 60 * self._cells
 
     @property
     def _cells(self) -> int:
         """The numbers that one repetition keeps in memory at once."""
-        animals = max(int(self.n.sum()), self.stages.animals) if self.population.needs_animals else len(self.n)
-        whole_family = "standard" in self.designs and any(name in STEP_UP for name in self.adjustments)
-        return animals + 2 * self.family.weights.size * whole_family
+        return max(int(self.n.sum()), self.stages.animals) if self.population.needs_animals else len(self.n)
 
     def work(self, reps: int, start: int = 0, family: int = 0) -> Work:
-        chunk = min(_MOST_IN_CHUNK, _CELLS_IN_CHUNK // self._cells, _NANOSECONDS_IN_CHUNK // self.cost)
+        """The chunks, and so the random numbers, do not depend on the adjustments."""
+        chunk = min(_MOST_IN_CHUNK, _CELLS_IN_CHUNK // self._cells, _NANOSECONDS_IN_CHUNK // self._selection_cost)
         return Work(self, reps, max(chunk, 1), start, family)
 
     def __call__(self, generator: np.random.Generator, reps: int) -> Tally:
@@ -150,15 +154,19 @@ class Trial:
             joint = pooled.p * np.interp(np.abs(pooled.t), *self.joint_curve)
             adjusted |= {name: joint for name in self.adjustments if name in POOLED_ONLY}
         if stepping_up := [name for name in self.adjustments if name in STEP_UP]:
-            variances, df = sample.variances_of_means(welch=self.welch)
-            members, weights = self.family.members, self.family.weights[..., None]
-            every = t_test(
-                weights, sample.mean[members], variances[members], df[members] if self.welch else df, welch=self.welch
-            )
-            ordered = np.sort(np.ascontiguousarray(every.p.T))
-            for name in stepping_up:
-                adjusted[name] = hommel_of_smallest(ordered) if name == "hommel" else STEP_UP[name](ordered)[:, 0]
+            smallest = [[_of_smallest(name, p) for name in stepping_up] for p in self._all_p_values(sample)]
+            adjusted |= zip(stepping_up, np.hstack(smallest), strict=True)
         return {name: np.minimum(values, 1) for name, values in adjusted.items()}
+
+    def _all_p_values(self, sample: Sample) -> Iterator[Floats]:
+        """Each experiment's sorted p-values, a few experiments at a time to bound the memory."""
+        variances, df = sample.variances_of_means(welch=self.welch)
+        members, weights = self.family.members, self.family.weights[..., None]
+        df, step = df[members] if self.welch else df, max(_CELLS_IN_CHUNK // (2 * members.size), 1)
+        for first in range(0, sample.mean.shape[1], step):
+            some = members, slice(first, first + step)
+            tests = t_test(weights, sample.mean[some], variances[some], df, welch=self.welch)
+            yield np.sort(np.ascontiguousarray(tests.p.T))
 
     def _two_stages(self, generator: np.random.Generator, reps: int) -> dict[str, Winners]:
         screened, _ = self._screen(generator, self.stages.n1, reps)
@@ -243,6 +251,10 @@ class Trial:
             yield f"power{key}", moments(declared & is_right)
             yield f"exaggeration{key}", histogram(ratio) if is_cauchy else moments(ratio)
             yield f"sign_error_rate{key}", moments(estimate[real] < 0)
+
+
+def _of_smallest(adjustment: str, ordered: Floats) -> Floats:
+    return hommel_of_smallest(ordered) if adjustment == "hommel" else STEP_UP[adjustment](ordered)[:, 0].copy()
 
 
 def _joint_curve(family: Family, n: Indices, population: Population) -> tuple[Floats, Floats]:

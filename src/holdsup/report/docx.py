@@ -60,7 +60,8 @@ def _add(document: Any, block: Block) -> None:
                 _write(below.add_paragraph(), light.detail, 9)
             document.add_paragraph()
         case Tabular():
-            _add_table(document, block)
+            for part in block.page_wide():
+                _add_table(document, part)
         case Plot(_, caption, _, (width, height)):
             centimetres = min(2.3 * width, _TEXT_WIDTH_CM, 22 * width / height)
             document.add_picture(io.BytesIO(image(block, "png")), width=Cm(centimetres))
@@ -97,10 +98,7 @@ def _fitted(block: Tabular) -> tuple[float, list[Cm]]:
     """The largest type, and column widths, with which only labels and headers wrap, and those between words."""
     columns = list(zip(block.header, *block.rows, strict=True))
     whole = np.array([max(map(len, column)) for column in columns])
-    least = np.array([
-        min(max(map(len, ["x", *head.split(), *(" ".join(cells).split() if index < block.labels else cells)])), 24)
-        for index, (head, *cells) in enumerate(columns)
-    ])  # fmt: skip
+    least = np.array(block.narrowest())
     room = _TEXT_WIDTH_CM - _CELL_MARGINS_CM * len(columns)
     points = float(np.clip(np.floor(2 * room / (_CHARACTER_CM * (least + whole).sum() / 2)) / 2, 6.5, 9))
     spare = np.clip((room / (_CHARACTER_CM * points) - least.sum()) / max((whole - least).sum(), 1), 0, 1)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from holdsup.report.blocks import LIGHT_COLOURS, Block, Plot
+from holdsup.report.blocks import LIGHT_COLOURS, Block, Plot, Tabular
 from holdsup.report.plots import image
 
 
@@ -14,7 +14,8 @@ def to_pdf(title: str, blocks: Sequence[Block]) -> bytes:
     import matplotlib
     import typst
 
-    report = {"title": title, "colours": LIGHT_COLOURS, "blocks": [_as_data(block) for block in blocks]}
+    parts = (part for block in blocks for part in (block.page_wide() if isinstance(block, Tabular) else [block]))
+    report = {"title": title, "colours": LIGHT_COLOURS, "blocks": [_as_data(part) for part in parts]}
     template = Path(__file__).parent / "templates" / "report.typ"
     # matplotlib's own font is on every machine, and matches the plots.
     fonts = Path(matplotlib.get_data_path()) / "fonts" / "ttf"

@@ -12,6 +12,7 @@ _MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,' ’])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d*)?")
+_ACCOUNTING = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -52,7 +53,7 @@ def _tidy(cell: Any) -> str:
 
 def is_number(cell: Any) -> bool:
     text = _tidy(cell).strip("* ")
-    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text) or _ACCOUNTING.fullmatch(text))
 
 
 def is_starred(cell: Any) -> bool:
@@ -110,4 +111,6 @@ def _parse(text: str, decimal: str | None) -> float:
         return float(text.replace(grouped["group"], "").replace(",", "."))
     if text.casefold() in _MISSING or is_starred(text):
         return math.nan
+    if _ACCOUNTING.fullmatch(text):
+        raise Unreadable("may be a negative number. Write those with a minus in front")
     raise Unreadable("is not a number. Correct it, or leave the cell empty")
