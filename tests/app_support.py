@@ -62,7 +62,7 @@ class Visitor:
         self.address, self.mishaps = address, []
         self.page = page = context.new_page()
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.on("pageerror", self.mishaps.append)
+        page.on("pageerror", lambda error: self.mishaps.append(error))
         page.on("dialog", lambda dialog: (self.mishaps.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda line: "Content Security" in line.text and self.mishaps.append(line.text))
         page.on("request", lambda request: address in request.url or self.mishaps.append(request.url))
