@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
+RSCRIPT = shutil.which(os.environ.get("RSCRIPT", "Rscript"))
 
 
 def timed(call, *, repeats=5, warm=True, clock=time.perf_counter):
@@ -56,7 +56,7 @@ def r_peer(script, *arguments):
     """The JSON that a script in benchmarks/peers prints last, or an empty dict where R is not installed."""
     if RSCRIPT is None:
         return {}
-    path = f"{Path(RSCRIPT).parent}{os.pathsep}{os.environ['PATH']}"
+    path = f"{Path(RSCRIPT).absolute().parent}{os.pathsep}{os.environ['PATH']}"
     line = [RSCRIPT, HERE / "peers" / script, *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True, env=os.environ | {"PATH": path})
     if done.returncode:
