@@ -6,6 +6,7 @@ theme:
   font: false
   palette: { primary: white }
   features: [navigation.sections, content.code.copy]
+extra_css: [site.css]
 hooks: [docs/hooks.py]
 exclude_docs: |
   hooks.py

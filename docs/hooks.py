@@ -18,5 +18,5 @@ def on_page_markdown(markdown: str, **_: Any) -> str:
 
 def _help(command: str) -> str:
     text = io.StringIO()
-    build([command]).help_print([command], console=Console(file=text, width=96, color_system=None))
+    build([command]).help_print([command], console=Console(file=text, width=80, color_system=None))
     return f"## {command}\n\n```text\n{text.getvalue()}```\n"

@@ -140,6 +140,7 @@ def test_ctrl_c_stops_a_long_run_without_a_traceback(tmp_path):
     _, error = run.communicate(timeout=60)
     assert run.returncode == 130
     assert b"Traceback" not in error
+    assert error.endswith(b"stopped.\n")
 
 
 def test_cancelling_leaves_no_thread_at_work():

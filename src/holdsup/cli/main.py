@@ -47,6 +47,7 @@ def build(chosen: Sequence[str] = ()) -> App:
         help_format="plaintext",
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for position, (title, commands) in enumerate(_SECTIONS.items()):
         group = Group(title, sort_key=position)
