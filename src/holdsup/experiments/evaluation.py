@@ -76,6 +76,11 @@ class Evaluation:
     def designs(self) -> tuple[str, ...]:
         return self.null.trial.designs
 
+    @property
+    def failed(self) -> int:
+        """Failed repetitions over all scenarios and designs."""
+        return sum(outcome.failed(design) for outcome in (self.null, *self.effects) for design in self.designs)
+
     def light(self, design: str) -> TrafficLight:
         rule = self.experiment.design.light
         error = self.null.figure(design, "relative_error")

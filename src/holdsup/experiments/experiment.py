@@ -63,8 +63,7 @@ class Experiment:
         """All that a design needs, at most, with reserves for this dropout."""
         if design == "standard":
             return sum(with_reserve(n, dropout) for n in self.n.tolist())
-        second = max(groups * with_reserve(n2, dropout) for groups, n2 in self.stages.n2.items())
-        return sum(with_reserve(n, dropout) for n in self.stages.n1.tolist()) + second
+        return self.stages.animals(dropout)
 
     def resized(self, design: str, n1: int, n2: int, weight: float) -> "Experiment":
         """Under this design with equal groups; n1 is n for the standard design."""
@@ -108,7 +107,7 @@ def resolve(design: Design) -> Experiment:
     if np.ptp(given.location) and (largest := np.abs(true_effects(family, given)).max()):
         effects.append(Scenario("locations", float(largest), given))
     stages = split_budget(n, family, given, design.n1, design.n2)
-    if given.needs_animals and (animals := max(n.sum(), stages.animals)) > MAX_DRAWN_ANIMALS:
+    if given.needs_animals and (animals := max(n.sum(), stages.animals())) > MAX_DRAWN_ANIMALS:
         raise InputError(
             f"{animals:,} animals are past the limit of {MAX_DRAWN_ANIMALS:,} that can be simulated one by one.", "n"
         )

@@ -63,15 +63,13 @@ class Plan(Result):
     def figures(self) -> list[Block]:
         """The tables behind the finding."""
         evaluation, experiment = self.evaluation, self.evaluation.experiment
-        outcomes = (evaluation.null, *evaluation.effects)
-        failed = sum(outcome.failed(design) for outcome in outcomes for design in evaluation.designs)
         tests = (
             f"{design}, {describe.power_test(experiment, design, evaluation.pool_critical.value)}"
             for design in evaluation.designs
         )
         small_print = (
             f"{' '.join(describe.assumptions(experiment))} An effect is declared by: {'; '.join(tests)}. "
-            f"Seed {experiment.design.seed}; {counted(failed, 'failed repetition')}."
+            f"Seed {experiment.design.seed}; {counted(evaluation.failed, 'failed repetition')}."
         )
         return [*tables(evaluation), Paragraph(small_print, "note")]
 

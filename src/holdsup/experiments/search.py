@@ -143,21 +143,15 @@ def _explore(frontier: Frontier, designs: tuple[str, ...], weights: tuple[float,
 
 
 def _sensitivity(best: Candidate, runner: Runner) -> dict[str, Evaluation]:
-    changed = {label: resolve(design) for label, design in _changed_designs(best) if _is_valid(design)}
-    return {
-        label: evaluate([each], runner, (each.design.design or "",), decide=False)[0]
-        for label, each in changed.items()
-        if each.design.design not in each.stages.impossible
-    }
-
-
-def _is_valid(design: Design) -> bool:
-    """A lognormal mean, for one, cannot fall by any amount."""
-    try:
-        resolve(design)
-    except InputError:
-        return False
-    return True
+    evaluations = {}
+    for label, design in _changed_designs(best):
+        try:
+            experiment = resolve(design)
+        except InputError:  # a lognormal mean, for one, cannot fall by any amount
+            continue
+        if design.design not in experiment.stages.impossible:
+            (evaluations[label],) = evaluate([experiment], runner, (design.design or "",), decide=False)
+    return evaluations
 
 
 def _changed_designs(best: Candidate) -> Iterator[tuple[str, Design]]:

@@ -27,9 +27,10 @@ class Stages:
         """The groups and n2 of the second stage that needs the most animals."""
         return max(self.n2.items(), key=lambda stage: (stage[0] * stage[1], stage[0]))
 
-    @property
-    def animals(self) -> int:
-        return int(self.n1.sum()) + math.prod(self.costliest)
+    def animals(self, dropout: float = 0.0) -> int:
+        """Both stages, at most, with reserves for this dropout."""
+        second = max(groups * with_reserve(n2, dropout) for groups, n2 in self.n2.items())
+        return sum(with_reserve(n, dropout) for n in self.n1.tolist()) + second
 
 
 def split_budget(n: Indices, family: Family, population: Population, n1: int | None, n2: int | None) -> Stages:

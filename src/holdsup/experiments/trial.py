@@ -98,7 +98,7 @@ class Trial:
     @property
     def _cells(self) -> int:
         """The numbers that one repetition keeps in memory at once."""
-        return max(int(self.n.sum()), self.stages.animals) if self.population.needs_animals else len(self.n)
+        return max(int(self.n.sum()), self.stages.animals()) if self.population.needs_animals else len(self.n)
 
     def work(self, reps: int, start: int = 0, family: int = 0) -> Work:
         """The chunks, and so the random numbers, do not depend on the adjustments."""

@@ -4,6 +4,7 @@ import math
 
 from holdsup.errors import listing
 from holdsup.experiments import describe
+from holdsup.experiments.classical_sizes import DEFAULT_POWER
 from holdsup.experiments.evaluation import Evaluation
 from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
 from holdsup.experiments.lights import COLOURS
@@ -107,7 +108,7 @@ def changes(evaluation: Evaluation) -> list[str]:
             "effect that you hope for (--effect) to see each design's power."
         )
     else:
-        wanted = experiment.design.power or 0.8
+        wanted = experiment.design.power or DEFAULT_POWER
         final = current if colour == "green" else best
         if evaluation.effects[0].figure(final, "power").value < wanted:
             advice.append(
@@ -145,7 +146,6 @@ def cautions(evaluation: Evaluation) -> list[str]:
             f"The light of {joined(undecided)} is borderline: after {evaluation.null.reps:,} repetitions it is still "
             "within Monte Carlo error of a limit."
         )
-    outcomes = (evaluation.null, *evaluation.effects)
-    if failed := sum(outcome.failed(design) for outcome in outcomes for design in evaluation.designs):
+    if failed := evaluation.failed:
         found.append(f"{counted(failed, 'simulated analysis', 'simulated analyses')} failed and are left out.")
     return found

@@ -43,7 +43,8 @@ def checked_summaries(rows: Rows, measure: str) -> dict[str, Floats]:
     """The summaries with SDs for SEMs and group sizes for non-events, after refusing impossible cells."""
     values = dict(rows.values)
     if "r" in values:
-        checked_correlations(rows, "r", "n")
+        rows.require("r", np.abs(values["r"]) < 1, "a correlation must lie between -1 and 1")
+        rows.require("n", values["n"] >= 4, "a correlation needs a sample of at least 4")
         return values
     for arm in "tc":
         if f"events_{arm}" in values:
@@ -58,12 +59,6 @@ def checked_summaries(rows: Rows, measure: str) -> dict[str, Floats]:
     if measure == "nmd":
         rows.require("m_sham", values["m_sham"] != values["m_c"], "the sham mean must differ from the control mean")
     return values
-
-
-def checked_correlations(rows: Rows, r: str, n: str) -> Effects:
-    rows.require(r, np.abs(rows.values[r]) < 1, "a correlation must lie between -1 and 1")
-    rows.require(n, rows.values[n] >= 4, "a correlation needs a sample of at least 4")
-    return effects.fisher_z(rows.values[r], rows.values[n])
 
 
 def _check_counts(rows: Rows, values: dict[str, Floats], arm: str) -> None:

@@ -21,13 +21,14 @@ from holdsup.replication.simulation import Simulation, reserved_names
 from holdsup.stats.replication.translation import Grid, OwnRule, tally_chunk
 from holdsup.tables import Source
 from holdsup.tables.settings import read_settings, validated
+from holdsup.tables.sources import WORKBOOK_SUFFIXES
 
 DEFAULT_REPS = 100_000
 MCSE_CAP = 4_000_000
 MOST_STEPS = 1e13
 _READING = ("measure", "cluster", "shared_controls", "human_label", "columns", "sheet", "decimal")
 _PILOT_REPS = 16_384
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 
 
 def simulate(

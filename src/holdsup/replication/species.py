@@ -13,6 +13,7 @@ from holdsup.errors import InputError, suggestion
 from holdsup.meta.combined import Combined, combine
 from holdsup.meta.options import Inference
 from holdsup.meta.studies import Studies, read_studies
+from holdsup.stats.experiments.contrasts import t_test
 from holdsup.stats.meta.inference import Reference
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.student import equivalent_z
@@ -96,5 +97,4 @@ def _own_df(study: Studies) -> float:
     if study.measure == "md-pooled":
         return float(sizes.sum() - 2)
     spreads = np.array([arm.sd / arm.mean if study.measure == "log-ratio" else arm.sd for arm in study.arms])
-    parts = spreads**2 / sizes
-    return float(parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum())
+    return float(t_test(np.ones_like(sizes), np.zeros_like(sizes), spreads**2 / sizes, sizes - 1, welch=True).df[0])
