@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from holdsup.experiments.confirm import confirm as confirm
     from holdsup.experiments.plan import plan as plan
     from holdsup.experiments.search import search as search
-    from holdsup.meta.explain import explain as explain
-    from holdsup.meta.pool import pool as pool
-    from holdsup.meta.select import select as select
+    from holdsup.meta.explain.api import explain as explain
+    from holdsup.meta.pool.api import pool as pool
+    from holdsup.meta.select.api import select as select
     from holdsup.papers.reproduce import reproduce as reproduce
-    from holdsup.replication.assess import assess as assess
-    from holdsup.replication.simulate import simulate as simulate
-    from holdsup.replication.size import size as size
-    from holdsup.replication.translate import translate as translate
+    from holdsup.replication.assess.api import assess as assess
+    from holdsup.replication.size.api import size as size
+    from holdsup.translation.simulate.api import simulate as simulate
+    from holdsup.translation.translate.api import translate as translate
 
 __version__ = "0.1.0"
 
@@ -29,13 +29,13 @@ _HOMES = {
     "search": "experiments.search",
     "compare": "experiments.compare",
     "confirm": "experiments.confirm",
-    "assess": "replication.assess",
-    "size": "replication.size",
-    "translate": "replication.translate",
-    "simulate": "replication.simulate",
-    "pool": "meta.pool",
-    "explain": "meta.explain",
-    "select": "meta.select",
+    "assess": "replication.assess.api",
+    "size": "replication.size.api",
+    "translate": "translation.translate.api",
+    "simulate": "translation.simulate.api",
+    "pool": "meta.pool.api",
+    "explain": "meta.explain.api",
+    "select": "meta.select.api",
     "reproduce": "papers.reproduce",
     "example": "examples",
 }

@@ -13,7 +13,7 @@ from support import REFERENCE, command, unshipped
 import holdsup
 from holdsup import InputError, assess
 from holdsup.files import Upload
-from holdsup.replication import project
+from holdsup.replication.assess import project
 
 PAIRS = holdsup.example("made_up_pairs")
 HEADER = "study,estimate_o,se_o,estimate_r,se_r\n"

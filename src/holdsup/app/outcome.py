@@ -14,11 +14,11 @@ from holdsup.experiments.describe import procedure
 from holdsup.experiments.labels import LABELS
 from holdsup.experiments.plan_result import Plan
 from holdsup.experiments.search_result import Search
-from holdsup.replication.simulation import Simulation
 from holdsup.report import Block, Lights, Plot, Result
 from holdsup.report.html import fragment
 from holdsup.report.plots import image
 from holdsup.report.tabled import Tabled
+from holdsup.translation.simulate.result import Simulation
 
 _REPORTS = {"pdf": "PDF", "docx": "Word", "html": "HTML"}
 _TABLES = {"csv": "CSV", "xlsx": "Excel", "json": "JSON"}

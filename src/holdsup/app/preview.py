@@ -9,7 +9,7 @@ from holdsup.app.declaration import Roles
 from holdsup.app.form import Form
 from holdsup.errors import InputError
 from holdsup.files import Upload
-from holdsup.meta.formula import Variable
+from holdsup.model.formula import Variable
 from holdsup.tables import Table, read_table, sheet_names
 
 ASSIGNED = "column:"

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from holdsup import __version__
+from holdsup.cli.voice import ShellVoice
 from holdsup.errors import InputError
+from holdsup.mentions import speaking
 
 _SECTIONS = {
     "Plan and analyse an experiment": {
@@ -61,7 +63,8 @@ def build(chosen: Sequence[str] = ()) -> App:
 def run(words: Sequence[str]) -> int:
     """Run one command line and give its exit status."""
     try:
-        build(words[:1])(list(words), print_error=False, exit_on_error=False)
+        with speaking(ShellVoice()):
+            build(words[:1])(list(words), print_error=False, exit_on_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         print(f"holdsup: {error}", file=sys.stderr)

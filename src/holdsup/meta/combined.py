@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from holdsup.errors import InputError
-from holdsup.meta.options import Inference
-from holdsup.meta.studies import Studies
+from holdsup.meta.data.studies import Studies
+from holdsup.meta.inference import Inference
 from holdsup.stats.meta.design import Design
 from holdsup.stats.meta.inference import Estimates, Reference, Test
 from holdsup.stats.meta.regression import Fit, Model, fit

@@ -10,11 +10,11 @@ import numpy as np
 
 from holdsup.errors import InputError
 from holdsup.files import load
-from holdsup.meta.explain import explain
-from holdsup.meta.explanation import Explanation
-from holdsup.meta.select import select
-from holdsup.meta.select_report import draw_sizes
-from holdsup.meta.selection import Selection
+from holdsup.meta.explain.api import explain
+from holdsup.meta.explain.result import Explanation
+from holdsup.meta.select.api import select
+from holdsup.meta.select.report import draw_sizes
+from holdsup.meta.select.result import Selection
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import panels
 from holdsup.report.tabled import Tabled, by_column, tabular

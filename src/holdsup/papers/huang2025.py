@@ -9,11 +9,11 @@ import numpy as np
 
 from holdsup.engine import DEFAULT_SEED
 from holdsup.examples import example
-from holdsup.replication.simulate import simulate
-from holdsup.replication.simulation import Simulation
 from holdsup.report import Block, Code, Columns, Heading, Paragraph, Plot, Result, Tabular
 from holdsup.report.wording import counted, percent
 from holdsup.stats.replication.translation import CRITERIA
+from holdsup.translation.simulate.api import simulate
+from holdsup.translation.simulate.result import Simulation
 
 REPS = 400_000
 INFERRED = (

@@ -1,1 +1,1 @@
-"""Judging, sizing and simulating replications and translations."""
+"""Judging and sizing replications."""

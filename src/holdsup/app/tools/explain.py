@@ -8,8 +8,8 @@ from holdsup.app.kinds import INTEGER, TERMS, Kind, one_of, parts
 from holdsup.app.tools.shared import ALPHA, AUTOMATIC, MEASURE, META_TEST, METHOD, reading, table
 from holdsup.errors import InputError
 from holdsup.files import Upload
-from holdsup.meta.observations import OBSERVED_ALIASES, observed_layouts
-from holdsup.meta.selection import CRITERIA
+from holdsup.meta.data.observations import OBSERVED_ALIASES, observed_layouts
+from holdsup.meta.select.result import CRITERIA
 from holdsup.report import Result
 
 _ROLES = Roles(observed_layouts(None), OBSERVED_ALIASES, ["study"])

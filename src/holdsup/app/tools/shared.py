@@ -8,7 +8,7 @@ from holdsup.app.declaration import Field, Section, Values
 from holdsup.app.form import FURTHER_KEYS
 from holdsup.app.kinds import COLUMN, INTEGER, NUMBER, SHEET, TICK, Kind, one_of
 from holdsup.engine import DEFAULT_SEED
-from holdsup.meta.measures import MEASURES
+from holdsup.meta.data.measures import MEASURES
 from holdsup.stats.meta.inference import TESTS
 from holdsup.stats.meta.regression import METHODS
 

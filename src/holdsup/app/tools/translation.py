@@ -7,11 +7,11 @@ from holdsup.app.kinds import COLUMN, INTEGER, INTEGERS, NAMES, NUMBER, NUMBERS,
 from holdsup.app.limits import Limits
 from holdsup.app.tools import shared
 from holdsup.app.tools.shared import BENEFIT, CLUSTER, MEASURE, META_TEST, METHOD, RULES, in_file, reading, table
-from holdsup.meta.studies import ALIASES, study_layouts
-from holdsup.replication.scenario import Scenario
-from holdsup.replication.simulate import DEFAULT_REPS, MCSE_CAP
+from holdsup.meta.data.studies import ALIASES, study_layouts
 from holdsup.stats.meta.inference import TESTS
 from holdsup.tables.settings import read_settings, validated
+from holdsup.translation.simulate.api import DEFAULT_REPS, MCSE_CAP
+from holdsup.translation.simulate.scenario import Scenario
 
 _STUDIES = Roles(study_layouts(None), ALIASES, ["study", "control_id", "m_sham"])
 _REVIEW = replace(_STUDIES, optional=["species", *_STUDIES.optional])

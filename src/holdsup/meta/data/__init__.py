@@ -1,0 +1,1 @@
+"""A review's table, as effects with their variances."""

@@ -1,0 +1,147 @@
+"""A meta-regression in words."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from holdsup.meta.explain.plots import band_plots, ordered_plot, qq_plot, standardised_plot
+from holdsup.meta.wording import stated
+from holdsup.report import Block, Bullets, Paragraph, Tabular
+from holdsup.report.tabled import by_column, tabular
+from holdsup.report.wording import counted, interval, intervals, joined, number, p_is, percent
+from holdsup.stats.meta.diagnostics import influence
+
+if TYPE_CHECKING:
+    from holdsup.meta.explain.result import Explanation
+
+_QUICK_WORK = 10**7
+_ROWS_PER_SCALE_COEFFICIENT = 15
+
+
+def blocks(result: "Explanation") -> list[Block]:
+    findings = [_heterogeneity(result), _prediction(result), _disagreement(result), _influence(result)]
+    report: list[Block] = [Paragraph(_finding(result), "lead"), Bullets([text for text in findings if text])]
+    report.append(coefficient_table(result))
+    if 0 < len(result.scale.terms) * result.work <= _QUICK_WORK:
+        report.append(tabular(by_column(result.likelihood_ratios(result.scale)), "Likelihood-ratio tests."))
+    bands = band_plots(result)
+    report += [*bands[:1], ordered_plot(result), *[standardised_plot(result)] * result.observations.are_pairs]
+    return [*report, *bands[1:], qq_plot(result), *(Paragraph(note, "note") for note in result.notes())]
+
+
+def symbol(additive: bool) -> str:
+    return "τ²" if additive else "φ"
+
+
+def coefficient_table(result: "Explanation") -> Tabular:
+    table, fitted = result.columns(), result.fit
+    shown = {key: table[key] for key in ("part", "term", "estimate", "se")}
+    shown |= {f"{result.inference.coverage} CI": intervals(table["lower"], table["upper"]), "p": table["p"]}
+    kind = "Additive" if fitted.model.additive else "Multiplicative"
+    caption = f"{kind} heterogeneity; {result.inference}; AIC {result.aic:.2f}."
+    if fitted.scale:
+        caption += f" Scale coefficients are for ln {symbol(fitted.model.additive)}."
+    elif fitted.variance_parameters:
+        caption += f" {symbol(fitted.model.additive)} has a Q-profile interval and Cochran's test."
+    return tabular(shown, caption)
+
+
+def boundary_notes(result: "Explanation") -> list[str]:
+    fitted = result.fit
+    if not fitted.model.additive and not fitted.model.floor and (below := np.sum(fitted.total < fitted.v)):
+        return [f"φ was fitted freely and is shown as 1 in the {counted(int(below), 'row')} where it fell below that."]
+    if not result.boundary:
+        return []
+    if fitted.scale is None:
+        edge = "τ² is 0" if fitted.model.additive else "φ is 1"
+        return [f"The fit is at the boundary: {edge}, which may only mean that the rows are too few to show more."]
+    if fitted.model.additive:
+        zeros = counted(int(np.sum(result.heterogeneity == 0)), "row")
+        return [
+            f"The fit is at the boundary: τ² goes to 0 in {zeros}, so the scale coefficients are infinite and "
+            "have no intervals."
+        ]
+    floored = counted(int(np.sum(np.asarray(result.heterogeneity) < 1 + 1e-7)), "row")
+    return [f"The fit is at the boundary: φ is held at 1 in {floored}, so the scale coefficients have no intervals."]
+
+
+def size_notes(result: "Explanation") -> list[str]:
+    fitted = result.fit
+    if fitted.scale and fitted.model.additive and fitted.df < _ROWS_PER_SCALE_COEFFICIENT * fitted.variance_parameters:
+        return ["With so few rows for the scale terms, the location's intervals are somewhat too narrow."]
+    return []
+
+
+def _finding(result: "Explanation") -> str:
+    observations, slopes, coverage = result.observations, result.slopes, result.inference.coverage
+    rows, alpha = counted(len(result.fit.y), *observations.unit), 1 - result.inference.level
+    if not result.location.terms:
+        estimate, _, lower, upper, p = (float(values[0]) for values in slopes)
+        figures = f"{number(estimate)} ({coverage} CI {interval(lower, upper)}, {p_is(p)})"
+        if not observations.are_pairs:
+            return f"Over {rows}, the mean {observations.outcome} is {figures}."
+        verdict = "do not clearly shrink" if not p < alpha else "shrink" if estimate > 0 else "grow"
+        return f"Over {rows}, effects {verdict} on replication: {observations.outcome} is {figures} on average."
+    subject = "shrinkage" if observations.are_pairs else f"the {observations.outcome}"
+    joint = result.fit.moderator_test(result.inference.test)
+    if not joint.p < alpha:
+        return f"Over {rows}, {subject} does not clearly depend on the location terms: {stated(joint)}."
+    clear = [
+        (name, slope)
+        for name, slope, p in zip(result.location.names, slopes.estimate, slopes.p, strict=True)
+        if p < alpha and name != "intercept"
+    ]
+    sides = {
+        "rises": [name for name, slope in clear if slope > 0],
+        "falls": [name for name, slope in clear if slope < 0],
+    }
+    # Beside an interaction, a slope holds only where the other variable is 0 or at its baseline.
+    crossed = any(len(term) > 1 or term[0].power != 1 for term in result.location.terms)
+    trends = [f"{verb} with {joined(names)}" for verb, names in sides.items() if names and not crossed]
+    trend = ", and ".join(trends) or "depends on the location terms"
+    return f"Over {rows}, {subject} {trend}. All terms together: {stated(joint)}."
+
+
+def _heterogeneity(result: "Explanation") -> str:
+    fitted, name = result.fit, symbol(result.fit.model.additive)
+    if fitted.scale:
+        values = result.heterogeneity
+        return f"Heterogeneity: {name} runs from {interval(np.min(values), np.max(values))} over the rows."
+    value, i2 = number(float(result.heterogeneity)), percent(fitted.i2() / 100)
+    text = f"{name} = {value}; I² = {i2}; {stated(fitted.q_test, 'Q')}."
+    if not result.location.terms:
+        return f"Heterogeneity: {text}"
+    share = fitted.explained
+    return f"Heterogeneity left: {text}" + f" The terms explain {percent(share / 100)} of the total." * (share >= 0)
+
+
+def _prediction(result: "Explanation") -> str:
+    if result.location.terms or result.scale.terms or not result.fit.model.additive or result.inference.method == "ee":
+        return ""
+    new = result.predicted({}, np.ones(1))
+    ends = interval(new["prediction_lower"][0], new["prediction_upper"][0])
+    subject = "pair's true difference" if result.observations.are_pairs else "study's true effect"
+    return f"A new {subject} should lie from {ends} ({result.inference.coverage} prediction interval)."
+
+
+def _disagreement(result: "Explanation") -> str:
+    if not result.observations.are_pairs:
+        return ""
+    alpha, y = 1 - result.inference.level, result.fit.y
+    return (
+        f"The original is the larger in {percent(float(np.mean(y > 0)))} of pairs, and in "
+        f"{np.sum(result.singles.p < alpha):,} the two differ at p < {alpha:.3g} (Q-test). "
+        f"Over all pairs, {stated(result.overall_test)}."
+    )
+
+
+def _influence(result: "Explanation") -> str:
+    rows = influence(result.fit)
+    names, exact = result.observations.rows.names, np.isnan(rows.cooks_distance)
+    if exact.any():
+        return f"{names[int(exact.argmax())]} alone decides a coefficient, as the only row of its kind."
+    row = int(rows.cooks_distance.argmax())
+    return (
+        f"The most influential {result.observations.unit[0]} is {names[row]} (Cook's distance "
+        f"{number(rows.cooks_distance[row], 2)}, standardised residual {number(rows.standardised[row], 2)})."
+    )

@@ -1,0 +1,1 @@
+"""Formulas and contrasts, which experiments and meta-analyses share."""

@@ -1,0 +1,1 @@
+"""The success rules in reports."""

@@ -1,0 +1,164 @@
+"""The size of a second study under each rule and design prior, for `size` and `translate`."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from holdsup.errors import between
+from holdsup.replication.rules.labels import LEADING, label, leading_first, line_styles
+from holdsup.report import Block, Columns, Plot, Tabular
+from holdsup.report.plots import GREY
+from holdsup.report.wording import number, percent
+from holdsup.stats.replication.conventions import Values
+from holdsup.stats.replication.priors import Belief
+from holdsup.stats.replication.regions import Region
+from holdsup.stats.replication.rules import Rules
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Need(NamedTuple):
+    relative_size: float
+    highest_power: float
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """`z` and `se` are the first study's. `n` is the size of a second study that would be exactly as precise."""
+
+    z: float
+    se: float
+    beliefs: Mapping[str, Belief]
+    leading_prior: str
+    rules: Rules
+    power: float
+    n: float | None
+    regions: Mapping[str, Region]
+    needs: Mapping[tuple[str, str], Need]
+
+    @classmethod
+    def solve(
+        cls,
+        z: float,
+        se: float,
+        beliefs: Mapping[str, Belief],
+        leading_prior: str,
+        rules: Rules,
+        power: float,
+        n: float | None,
+        *,
+        alone: bool = False,
+    ) -> "Sizing":
+        """`alone` adds the nominal sceptical p and the second study's own significance to the nine rules."""
+        between("power", power, 0.3, 0.9999, ends=True)
+        settings = rules.weight, rules.bf_threshold, rules.require_same_sign
+        names = [*leading_first(rules), *(("nominal", "significance") if alone else ())]
+        regions = {name: Region(name, rules.level, *settings) for name in names}
+        regions |= {name: Region("golden", level, *settings) for name, level in rules.golden_levels.items()}
+        stacked = Belief(*np.array(list(beliefs.values()), dtype=float).T)
+        needs: dict[tuple[str, str], Need] = {}
+        with np.errstate(all="ignore"):
+            for name, region in regions.items():
+                found = zip(region.size(np.float64(z), power, stacked), region.highest_power(z, stacked), strict=True)
+                needs |= {(name, prior): Need(*need) for prior, need in zip(beliefs, found, strict=True)}
+        return cls(z, se, beliefs, leading_prior, rules, power, n, regions, needs)
+
+    def subjects(self, relative_size: float) -> float:
+        """Rounded up, and at least 2 so that the spread can be estimated."""
+        known = self.n is not None and not math.isnan(relative_size)
+        return max(2, math.ceil(relative_size * (self.n or 0) * (1 - 1e-12))) if known else math.nan
+
+    def columns(self) -> Columns:
+        sizes = np.array([need.relative_size for need in self.needs.values()])
+        return {
+            "rule": [rule for rule, _ in self.needs],
+            "design_prior": [prior for _, prior in self.needs],
+            "relative_size": sizes,
+            "n": [self.subjects(size) for size in sizes],
+            "se": self.se / np.sqrt(np.where(sizes > 0, sizes, np.nan)),
+            "power": np.full(len(sizes), self.power),
+            "reachable": ~np.isnan(sizes),
+            "highest_power": np.array([need.highest_power for need in self.needs.values()]),
+        }
+
+    def curves(self) -> Columns:
+        sizes = self._curve_sizes()
+        return {
+            "rule": [rule for rule, _ in self.needs for _ in sizes],
+            "design_prior": [prior for _, prior in self.needs for _ in sizes],
+            "relative_size": np.tile(sizes, len(self.needs)),
+            "n": np.tile(sizes * (self.n or np.nan), len(self.needs)),
+            "power": np.concatenate([self._power(rule, prior, sizes) for rule, prior in self.needs]),
+        }
+
+    def finding(self, study: str, measure: str, unit: str = "", assuming: str = "") -> str:
+        """What the two leading rules need. `measure` is what a relative size multiplies, and `unit` follows a count."""
+
+        def under(rule: str) -> str:
+            size, highest = self.needs[rule, self.leading_prior]
+            name = "the controlled sceptical p" if rule == "controlled" else "weighted Edgington"
+            if highest == 0:
+                return f"by {name} no {study} can succeed, as the evidence so far is too weak"
+            if math.isnan(size):
+                return f"by {name} no size is enough, and the highest power is {_below(highest)}"
+            if self.n is None:
+                return f"by {name} the {study} needs {number(size)} times the {measure}"
+            return f"by {name} the {study} needs n = {self.subjects(size):,}{unit}"
+
+        aim = f"For {100 * self.power:g}% power under the {self.leading_prior} design prior{assuming}"
+        return f"{aim}: {'; '.join(map(under, LEADING))}."
+
+    def blocks(self, study: str, first: str, unit: str = "") -> list[Block]:
+        def cell(need: Need) -> str:
+            if math.isnan(need.relative_size):
+                return f"none; at most {_below(need.highest_power)}" if need.highest_power else "cannot succeed"
+            times = f"×{number(need.relative_size)}"
+            return f"{self.subjects(need.relative_size):,} ({times})" if self.n else times
+
+        rows = [[label(rule), *(cell(self.needs[rule, prior]) for prior in self.beliefs)] for rule in self.regions]
+        caption = (
+            f"{f'Size{unit} of the {study}, and its p' if self.n else 'P'}recision relative to the {first}. "
+            "Where no size is enough, the highest power. Do not plan on the meta-analysis or the Bayes factor alone: "
+            "one strong study can satisfy them."
+        )
+        header = ["Rule", *(prior.capitalize().replace("-bayes", " Bayes") for prior in self.beliefs)]
+        axis = f"Size{unit} of the {study}" if self.n else f"Precision of the {study} relative to the {first}"
+        priors = sorted(self.beliefs, key=lambda prior: prior != self.leading_prior)
+        plots = [
+            Plot(f"power-{prior}", f"Power under the {prior} design prior.", partial(self._draw, prior, axis), (7.5, 4))
+            for prior in priors
+        ]
+        return [Tabular(header, rows, caption), *plots]
+
+    def _curve_sizes(self) -> Values:
+        needed = [self.needs[rule, self.leading_prior].relative_size for rule in (*LEADING, "two_trials")]
+        reachable = [size for size in needed if size > 0] or [10.0]
+        smallest = max(min(reachable) / 10, 2 / self.n if self.n else 0)
+        return np.geomspace(smallest, max(max(reachable), smallest) * 10, 120)
+
+    def _power(self, rule: str, prior: str, sizes: Values) -> Values:
+        with np.errstate(all="ignore"):
+            return self.regions[rule].power(np.float64(self.z), sizes, self.beliefs[prior])
+
+    def _draw(self, prior: str, axis: str, ax: "Axes") -> None:
+        from matplotlib.ticker import LogLocator
+
+        sizes = self._curve_sizes()
+        for rule, style in line_styles(list(self.regions)).items():
+            power = 100 * self._power(rule, prior, sizes)
+            ax.plot(sizes * (self.n or 1), power, label=label(rule), **style)
+        ax.axhline(100 * self.power, color=GREY, linewidth=0.7, zorder=0)
+        ax.set(xscale="log", xlabel=axis, ylabel="Power (%)", ylim=(-1, 101), title=f"Design prior: {prior}")
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if sizes[-1] < 2000 * sizes[0] else (1,)))
+        ax.margins(x=0)
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), handlelength=3)
+
+
+def _below(power: float) -> str:
+    """Rounded down, so that it never reads as the target that it misses."""
+    return percent(math.floor(1000 * power) / 1000, 1 if power else 0)

@@ -1,0 +1,1 @@
+"""From animal studies to humans."""
