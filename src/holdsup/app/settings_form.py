@@ -5,8 +5,10 @@ from typing import Any
 
 from holdsup.app.declaration import Keys, SettingsFile, Tool, Values
 from holdsup.app.form import FURTHER_KEYS, Form
+from holdsup.app.voice import PageVoice
 from holdsup.errors import InputError
 from holdsup.files import Upload
+from holdsup.mentions import speaking
 from holdsup.tables.settings import read_settings, to_toml
 
 _FIRST_LINE = to_toml({})
@@ -25,7 +27,8 @@ def file_of(form: Form, settings: SettingsFile) -> Upload:
 
 def values_of(tool: Tool, settings: SettingsFile, file: Upload) -> Values:
     """The form for a file. A key goes into its fields only if they give it back exactly; the others stay TOML."""
-    settings.check(file)
+    with speaking(PageVoice(tool.fields)):
+        settings.check(file)
     fields = {each.key: each for each in tool.fields if each.role == "key" and each.only in ("", tool.name)}
     switches = {each.name: each.start for each in tool.fields if each.role == "switch"}
     values = switches | {each.name: tool.blank(each) for each in fields.values()}

@@ -19,6 +19,7 @@ from holdsup.app.limits import Limits
 from holdsup.app.outcome import Outcome
 from holdsup.app.preview import ASSIGNED, Preview, preview
 from holdsup.app.rendering import render
+from holdsup.app.voice import PageVoice
 from holdsup.app.wayfinding import directions
 from holdsup.app.workers import Run, Value, Workers
 from holdsup.errors import Cancelled, InputError
@@ -50,7 +51,7 @@ class Visit:
     def ask(self, form: Form, revision: int, *, compute: bool) -> None:
         """Stop the tool's earlier run, and answer this form instead: with its preview and, if asked, its result."""
         self.stop(form.tool.name)
-        latest = self._latest[form.tool.name] = _Latest(revision, Run(self._turn))
+        latest = self._latest[form.tool.name] = _Latest(revision, Run(self._turn, PageVoice(form.fields)))
         task = asyncio.create_task(self._answer(form, latest, compute))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -71,7 +72,7 @@ class Visit:
             latest = self._latest.get(tool)
             if not (latest and latest.revision == revision and latest.outcome and name in latest.outcome.files):
                 return None
-            return await self._workers.run(Run(self._turn), latest.outcome.files[name])
+            return await self._workers.run(Run(self._turn, latest.run.voice), latest.outcome.files[name])
 
     async def read(self, work: Callable[[], Value]) -> Value:
         async with self._lanes["reading"]:

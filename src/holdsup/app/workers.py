@@ -11,6 +11,7 @@ from typing import TypeVar
 from holdsup.app.limits import Limits
 from holdsup.engine import Progress, watch
 from holdsup.errors import Cancelled, InputError
+from holdsup.mentions import Voice, speaking
 
 QUICK_SECONDS = 3.0
 _TICK_SECONDS = 0.2
@@ -23,8 +24,9 @@ Value = TypeVar("Value")
 class Run:
     """The state of one run. `own_turn` is its visitor's, so that nobody can hold all of the server's turns."""
 
-    def __init__(self, own_turn: threading.Semaphore) -> None:
+    def __init__(self, own_turn: threading.Semaphore, voice: Voice | None = None) -> None:
         self.own_turn = own_turn
+        self.voice = voice or Voice()
         self.progress = Progress()
         self.is_waiting = False
 
@@ -94,7 +96,7 @@ class Workers:
                 held.callback(turn.release)
             run.is_waiting = False
 
-        with ExitStack() as held, watch(run.progress):
+        with ExitStack() as held, watch(run.progress), speaking(run.voice):
             self.running.add(run)
             held.callback(self.running.discard, run)
             # The callback refers to the work, and so to the visitor's data.
