@@ -8,10 +8,10 @@ from holdsup.errors import InputError as InputError
 if TYPE_CHECKING:
     from holdsup import stats as stats
     from holdsup.examples import example as example
-    from holdsup.experiments.compare import compare as compare
-    from holdsup.experiments.confirm import confirm as confirm
-    from holdsup.experiments.plan import plan as plan
-    from holdsup.experiments.search import search as search
+    from holdsup.experiments.compare.api import compare as compare
+    from holdsup.experiments.confirm.api import confirm as confirm
+    from holdsup.experiments.plan.api import plan as plan
+    from holdsup.experiments.search.api import search as search
     from holdsup.meta.explain.api import explain as explain
     from holdsup.meta.pool.api import pool as pool
     from holdsup.meta.select.api import select as select
@@ -25,10 +25,10 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `import holdsup` does not wait for NumPy.
 _HOMES = {
-    "plan": "experiments.plan",
-    "search": "experiments.search",
-    "compare": "experiments.compare",
-    "confirm": "experiments.confirm",
+    "plan": "experiments.plan.api",
+    "search": "experiments.search.api",
+    "compare": "experiments.compare.api",
+    "confirm": "experiments.confirm.api",
     "assess": "replication.assess.api",
     "size": "replication.size.api",
     "translate": "translation.translate.api",

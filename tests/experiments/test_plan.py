@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import REFERENCE, command
 
 import holdsup
-from holdsup.experiments.plan_plots import panels_of
+from holdsup.experiments.plan.plots import panels_of
 from holdsup.files import Upload
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Family, critical_t, many_critical_t, t_test
@@ -198,7 +198,7 @@ def test_two_hundred_groups_of_their_own():
 
 
 def test_failed_repetitions_are_counted_and_shown(monkeypatch):
-    from holdsup.experiments import trial
+    from holdsup.experiments.simulation import trial
 
     real = trial.mixture_posterior
 

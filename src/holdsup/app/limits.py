@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from holdsup.errors import InputError, between
-from holdsup.experiments.evaluation import DEFAULT_MAX_REPS
+from holdsup.experiments.simulation.evaluation import DEFAULT_MAX_REPS
 from holdsup.tables.sources import MAX_BYTES
 
 

@@ -10,10 +10,10 @@ from markupsafe import Markup
 from holdsup.app.call import Call
 from holdsup.app.rendering import render
 from holdsup.app.wayfinding import with_labels
-from holdsup.experiments.describe import procedure
-from holdsup.experiments.labels import LABELS
-from holdsup.experiments.plan_result import Plan
-from holdsup.experiments.search_result import Search
+from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.plan.describe import procedure
+from holdsup.experiments.plan.result import Plan
+from holdsup.experiments.search.result import SearchResult
 from holdsup.report import Block, Lights, Plot, Result
 from holdsup.report.html import fragment
 from holdsup.report.plots import image
@@ -30,7 +30,7 @@ class Outcome:
     def __init__(self, call: Call, result: Result, address: str) -> None:
         self.files: dict[str, Callable[[], bytes]] = {}
         self._call, self._result, self._address = call, result, address
-        self._finding = result.finding() if isinstance(result, Plan | Search) else result.blocks()
+        self._finding = result.finding() if isinstance(result, Plan | SearchResult) else result.blocks()
 
     def finding(self) -> str:
         """What is shown at once."""
@@ -60,7 +60,7 @@ class Outcome:
         inputs = {file.name: self._offer(file.name, partial(bytes, file.content)) for file in self._call.inputs}
         saved = inputs.get(settings.name) if settings else None
         adopted = None
-        if isinstance(result, Search) and result.best:
+        if isinstance(result, SearchResult) and result.best:
             saved = self._offer("smallest-design.toml", lambda: result.design_file().encode())
             # One part must not replace the whole application in the form.
             adopted = None if "part" in self._call.options else saved

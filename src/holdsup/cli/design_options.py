@@ -7,7 +7,7 @@ from cyclopts import Group, Parameter
 
 from holdsup.cli.options import Integers, Numbers, Words, assignments, given
 from holdsup.errors import InputError
-from holdsup.experiments.typed import contrast_weights, each_group, typed_groups
+from holdsup.experiments.spec.typed import contrast_weights, each_group, typed_groups
 
 
 @Parameter(name="*", group=Group("The experiment", sort_key=0))

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.lights import colour_of
-from holdsup.experiments.plan import plan
-from holdsup.experiments.plan_grid import PlanGrid
-from holdsup.experiments.plan_plots import Panel, estimates_plot, intervals_plot, panels_of
-from holdsup.experiments.plan_rows import plan_rows
+from holdsup.experiments.plan.api import plan
+from holdsup.experiments.plan.grid import PlanGrid
+from holdsup.experiments.plan.plots import Panel, estimates_plot, intervals_plot, panels_of
+from holdsup.experiments.plan.rows import plan_rows
+from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.lights import colour_of
 from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
 from holdsup.report.tabled import by_column
 from holdsup.report.wording import number

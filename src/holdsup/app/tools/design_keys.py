@@ -6,7 +6,7 @@ from typing import Any
 from holdsup.app.declaration import Keys
 from holdsup.app.kinds import NAMES, Kind, listed, parts, write_number
 from holdsup.errors import InputError
-from holdsup.experiments.typed import contrast_weights, each_group, typed_groups
+from holdsup.experiments.spec.typed import contrast_weights, each_group, typed_groups
 
 # A group's own keys, and the fields that hold one value of each for every group.
 _OWN = {"n": "sizes", "sd": "sd", "location": "location"}

@@ -8,10 +8,10 @@ from holdsup.app.limits import Limits
 from holdsup.app.tools import design_keys
 from holdsup.app.tools.design_keys import COMPARISONS, FACTORS, GROUPS
 from holdsup.app.tools.shared import ALPHA, AUTOMATIC, OMEGA, SEED, T_TESTS, further_keys, in_file
-from holdsup.experiments.classical_sizes import DEFAULT_POWER
-from holdsup.experiments.design_file import Design, read_designs
-from holdsup.experiments.evaluation import DEFAULT_MAX_REPS
-from holdsup.experiments.labels import LABELS
+from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER
+from holdsup.experiments.simulation.evaluation import DEFAULT_MAX_REPS
+from holdsup.experiments.spec.design_file import DesignSpec, read_designs
 from holdsup.stats.experiments import adjustments
 
 _FAMILIES = AUTOMATIC | {
@@ -128,7 +128,7 @@ PLAN = Tool(
     settings=SettingsFile(
         "design",
         "file",
-        Design,
+        DesignSpec,
         lambda file: read_designs(file, {}),
         ("design.toml", "chemotherapy.toml", "application.toml"),
         design_keys.pack,

@@ -7,12 +7,12 @@ from typing import Any
 
 from holdsup.engine import Runner
 from holdsup.errors import InputError
-from holdsup.experiments.application import Application
-from holdsup.experiments.design_file import Design, read_designs
-from holdsup.experiments.evaluation import evaluate
-from holdsup.experiments.experiment import Experiment, grid_of, resolve
-from holdsup.experiments.plan_grid import PlanGrid
-from holdsup.experiments.plan_result import Plan
+from holdsup.experiments.plan.application import Application
+from holdsup.experiments.plan.grid import PlanGrid
+from holdsup.experiments.plan.result import Plan
+from holdsup.experiments.simulation.evaluation import evaluate
+from holdsup.experiments.spec.design_file import DesignSpec, read_designs
+from holdsup.experiments.spec.experiment import Experiment, grid_of, resolve
 from holdsup.files import FileSource
 
 
@@ -85,14 +85,14 @@ def plan(
     return PlanGrid([evaluations[start : start + columns] for start in range(0, len(evaluations), columns)])
 
 
-def _checked(design: Design) -> Experiment:
+def _checked(design: DesignSpec) -> Experiment:
     experiment = resolve(design)
     if reason := experiment.stages.impossible.get(design.design or ""):
         raise InputError(f"The {design.design} design is not possible: {reason}. Use more animals.", "design")
     return experiment
 
 
-def _part(design: Design) -> Experiment:
+def _part(design: DesignSpec) -> Experiment:
     try:
         if len(grid_of(design)) > 1:
             raise InputError("a sub-experiment has one number of groups and one n, not a grid.")

@@ -11,11 +11,11 @@ from holdsup.engine import Runner, Tally, tally
 from holdsup.engine.runner import stream
 from holdsup.engine.tally import UNDEFINED, Estimate
 from holdsup.errors import InputError
-from holdsup.experiments.experiment import Experiment, Scenario, true_effects
-from holdsup.experiments.labels import DESIGNS
-from holdsup.experiments.lights import TrafficLight
-from holdsup.experiments.stages import split_budget
-from holdsup.experiments.trial import Draws, Trial
+from holdsup.experiments.analysis.labels import DESIGNS
+from holdsup.experiments.simulation.lights import TrafficLight
+from holdsup.experiments.simulation.trial import Draws, SimulatedTrial
+from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
+from holdsup.experiments.spec.stages import split_budget
 from holdsup.stats.experiments.contrasts import Family
 
 DEFAULT_MAX_REPS = 160_000
@@ -25,11 +25,11 @@ _MOST_DRAWN = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ScenarioRun:
     """The tallies of one experiment in one scenario."""
 
-    scenario: Scenario
-    trial: Trial
+    scenario: TrueState
+    trial: SimulatedTrial
     seed: int
     reps: int = 0
     totals: Tally = field(default_factory=dict)
@@ -68,9 +68,9 @@ class Evaluation:
     """`references` maps a number of groups to the standard design's outcome with that many."""
 
     experiment: Experiment
-    null: Outcome
-    references: dict[int, Outcome]
-    effects: Sequence[Outcome] = ()
+    null: ScenarioRun
+    references: dict[int, ScenarioRun]
+    effects: Sequence[ScenarioRun] = ()
 
     @property
     def designs(self) -> tuple[str, ...]:
@@ -120,7 +120,7 @@ def evaluate(
     family: int = 0,
 ) -> list[Evaluation]:
     """All share random numbers; another `family` gives fresh ones. `decide` adds repetitions near a limit."""
-    nulls = [Outcome(each.null, Trial.under_null(each, designs), runner.seed) for each in experiments]
+    nulls = [ScenarioRun(each.null, SimulatedTrial.under_null(each, designs), runner.seed) for each in experiments]
     _check_work(experiments, nulls)
     evaluations = [
         Evaluation(each, null, dict(_references(each, null.trial)))
@@ -141,7 +141,7 @@ def evaluate(
     ]
 
 
-def _check_work(experiments: Sequence[Experiment], nulls: Sequence[Outcome]) -> None:
+def _check_work(experiments: Sequence[Experiment], nulls: Sequence[ScenarioRun]) -> None:
     costs = (n.trial.cost * e.design.reps * (1 + len(e.effects)) for e, n in zip(experiments, nulls, strict=True))
     if (hours := sum(costs) / 3.6e12) > MAX_CORE_HOURS:
         raise InputError(
@@ -150,7 +150,7 @@ def _check_work(experiments: Sequence[Experiment], nulls: Sequence[Outcome]) -> 
         )
 
 
-def _references(experiment: Experiment, trial: Trial) -> Iterator[tuple[int, Outcome]]:
+def _references(experiment: Experiment, trial: SimulatedTrial) -> Iterator[tuple[int, ScenarioRun]]:
     """The standard design with all pairs of a few groups, at the experiment's typical n and spread."""
     rule, step = experiment.design.light, trial.population.per_cluster
     for groups in sorted({rule.green_groups, rule.yellow_groups} - {2}):
@@ -169,7 +169,7 @@ def _references(experiment: Experiment, trial: Trial) -> Iterator[tuple[int, Out
             truths=np.zeros(len(pairs)),
             yardsticks=np.sqrt(population.squared_errors(pairs, n.astype(float))),
         )
-        yield groups, Outcome(experiment.null, small, experiment.design.seed)
+        yield groups, ScenarioRun(experiment.null, small, experiment.design.seed)
 
 
 def _extended(evaluations: Sequence[Evaluation], reps: Sequence[int], runner: Runner, family: int) -> list[Evaluation]:
@@ -179,7 +179,7 @@ def _extended(evaluations: Sequence[Evaluation], reps: Sequence[int], runner: Ru
         works += [r.trial.work(more, r.reps, _REFERENCE_FAMILY + family) for r in each.references.values()]
     totals = iter(runner.run(works))
 
-    def grown(outcome: Outcome, more: int) -> Outcome:
+    def grown(outcome: ScenarioRun, more: int) -> ScenarioRun:
         return replace(outcome, reps=outcome.reps + more, totals=tally.add(outcome.totals, next(totals)))
 
     return [
@@ -195,7 +195,7 @@ def _further_reps(evaluation: Evaluation) -> int:
     return max(min(done, limit - done), 0) if is_open else 0
 
 
-def _before_effect(evaluation: Evaluation, scenario: Scenario) -> Outcome:
+def _before_effect(evaluation: Evaluation, scenario: TrueState) -> ScenarioRun:
     critical, margin = evaluation.pool_critical
     trial = replace(
         evaluation.null.trial,
@@ -203,4 +203,4 @@ def _before_effect(evaluation: Evaluation, scenario: Scenario) -> Outcome:
         truths=true_effects(evaluation.experiment.family, scenario.population),
         pool_critical=(critical - margin, critical, critical + margin),
     )
-    return Outcome(scenario, trial, evaluation.null.seed, evaluation.experiment.design.reps)
+    return ScenarioRun(scenario, trial, evaluation.null.seed, evaluation.experiment.design.reps)

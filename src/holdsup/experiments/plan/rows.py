@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdsup.engine.tally import UNDEFINED
-from holdsup.experiments.classical_sizes import ClassicalSizes
-from holdsup.experiments.evaluation import Evaluation, Outcome
+from holdsup.experiments.plan.classical_sizes import ClassicalSizes
+from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
 
 _FIGURES = (
     "mse", "mse_vs_largest", "bias", "coverage", "coverage_vs_largest", "ci_length", "rejection_rate",
@@ -19,7 +19,7 @@ def plan_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
             yield _row(evaluation, outcome, design)
 
 
-def _row(evaluation: Evaluation, outcome: Outcome, design: str) -> dict[str, Any]:
+def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str, Any]:
     experiment, settings = evaluation.experiment, evaluation.experiment.design
     population, is_standard = outcome.scenario.population, design == "standard"
     light = evaluation.light(design) if outcome is evaluation.null else None

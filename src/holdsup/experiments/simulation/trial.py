@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from holdsup.engine import Tally, Work
 from holdsup.engine.tally import histogram, moments
-from holdsup.experiments.experiment import Experiment
-from holdsup.experiments.stages import Stages
+from holdsup.experiments.spec.experiment import Experiment
+from holdsup.experiments.spec.stages import Stages
 from holdsup.stats.experiments.adjustments import POOLED_ONLY, STEP_UP
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices, TTest, many_critical_t, t_test
 from holdsup.stats.experiments.max_t import max_t
@@ -46,7 +46,7 @@ class Draws(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SimulatedTrial:
     """One experiment in one scenario. `pool_critical` is the pooled design's critical |t| and its Monte Carlo range.
 
     Without `adjustments` it only sets a limit of the light, and tallies nothing else.
@@ -67,7 +67,7 @@ class Trial:
     pool_critical: tuple[float, float, float] | None = None
 
     @classmethod
-    def under_null(cls, experiment: Experiment, designs: tuple[str, ...]) -> "Trial":
+    def under_null(cls, experiment: Experiment, designs: tuple[str, ...]) -> "SimulatedTrial":
         family, population, design = experiment.family, experiment.null.population, experiment.design
         needs_curve = "standard" in designs and any(name in POOLED_ONLY for name in experiment.adjustments)
         return cls(

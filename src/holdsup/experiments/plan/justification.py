@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from holdsup import __version__
-from holdsup.experiments import describe, verdict
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.experiment import Experiment
-from holdsup.experiments.labels import IN_SENTENCE
-from holdsup.experiments.stages import with_reserve
+from holdsup.experiments.analysis.labels import IN_SENTENCE
+from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.spec.experiment import Experiment
+from holdsup.experiments.spec.stages import with_reserve
 from holdsup.report import Block, Bullets, Code, Heading, Paragraph, Tabular
 from holdsup.report.wording import counted, joined, percent
 from holdsup.tables.settings import to_toml

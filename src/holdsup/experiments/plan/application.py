@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from holdsup.experiments import describe, verdict
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.justification import chosen, facts, how_to_repeat, justification
-from holdsup.experiments.labels import LABELS
-from holdsup.experiments.lights import COLOURS
-from holdsup.experiments.plan_plots import estimates_plot, lights_plot, panels_of
-from holdsup.experiments.plan_rows import plan_rows
-from holdsup.experiments.plan_tables import tables
+from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.plan.justification import chosen, facts, how_to_repeat, justification
+from holdsup.experiments.plan.plots import estimates_plot, lights_plot, panels_of
+from holdsup.experiments.plan.rows import plan_rows
+from holdsup.experiments.plan.tables import tables
+from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.lights import COLOURS
 from holdsup.report import Block, Columns, Heading, Paragraph, Result, Tabular
 from holdsup.report.tabled import by_column
 from holdsup.report.text import to_text

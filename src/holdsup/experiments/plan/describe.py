@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from holdsup.experiments.experiment import Experiment, Scenario
+from holdsup.experiments.spec.experiment import Experiment, TrueState
 from holdsup.report.wording import counted, joined, number, percent
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Indices
@@ -37,7 +37,7 @@ def procedure(experiment: Experiment, design: str) -> str:
     )
 
 
-def effect(scenario: Scenario) -> str:
+def effect(scenario: TrueState) -> str:
     if scenario.name == "locations":
         return f"the given locations (largest true effect {number(scenario.effect)})"
     where = joined(scenario.shifted) if len(scenario.shifted) <= 2 else counted(len(scenario.shifted), "group")

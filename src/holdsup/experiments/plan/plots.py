@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from holdsup.experiments.evaluation import Evaluation, Outcome
-from holdsup.experiments.labels import LABELS
+from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
 from holdsup.report import Plot
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, SKY, VERMILION, panels
@@ -26,7 +26,7 @@ class Panel(NamedTuple):
 
     title: str
     evaluation: Evaluation
-    outcome: Outcome
+    outcome: ScenarioRun
     design: str
     against_largest: bool = False
 

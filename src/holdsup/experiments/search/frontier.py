@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from holdsup.engine import Runner
-from holdsup.experiments.evaluation import Evaluation, Outcome, evaluate
-from holdsup.experiments.experiment import Experiment
+from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun, evaluate
+from holdsup.experiments.spec.experiment import Experiment
 
 # A design that needs more than this many times the best one's animals is not pursued.
 RIVAL_RATIO = 1.3
@@ -51,7 +51,7 @@ class Candidate:
         return self.evaluation.experiment.animals(self.sizes.design)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ScenarioRun:
         """Under the effect, if there is one."""
         return (*self.evaluation.effects, self.evaluation.null)[0]
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.experiments.labels import LABELS
-from holdsup.experiments.observed import sample_of
+from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.analysis.observed import sample_of
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, short
 from holdsup.report.wording import interval, number, percent

@@ -3,11 +3,11 @@
 import math
 
 from holdsup.errors import listing
-from holdsup.experiments import describe
-from holdsup.experiments.classical_sizes import DEFAULT_POWER
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
-from holdsup.experiments.lights import COLOURS
+from holdsup.experiments.analysis.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.plan import describe
+from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER
+from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.lights import COLOURS
 from holdsup.report import Light, Lights
 from holdsup.report.wording import counted, joined, number, percent
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from holdsup.experiments import describe, verdict
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.justification import facts, how_to_repeat, justification
-from holdsup.experiments.plan_plots import plan_plots
-from holdsup.experiments.plan_rows import plan_rows
-from holdsup.experiments.plan_tables import tables
+from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.plan.justification import facts, how_to_repeat, justification
+from holdsup.experiments.plan.plots import plan_plots
+from holdsup.experiments.plan.rows import plan_rows
+from holdsup.experiments.plan.tables import tables
+from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Result
 from holdsup.report.tabled import by_column
 from holdsup.report.text import to_text

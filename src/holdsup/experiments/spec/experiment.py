@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from holdsup.errors import InputError, listing
-from holdsup.experiments.comparisons import LEVEL_SEPARATOR, Contrast, Layout
-from holdsup.experiments.design_file import Design, Group
-from holdsup.experiments.stages import Stages, split_budget, with_reserve
+from holdsup.experiments.spec.design_file import DesignSpec, GroupSpec
+from holdsup.experiments.spec.stages import Stages, split_budget, with_reserve
+from holdsup.model.contrasts import LEVEL_SEPARATOR, Contrast, GroupLayout
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices
 from holdsup.stats.experiments.population import Population
@@ -23,7 +23,7 @@ MAX_DRAWN_ANIMALS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scenario:
+class TrueState:
     """A state of the world. `effect` is the shift that was asked for or, for given locations, the largest contrast."""
 
     name: str
@@ -34,14 +34,14 @@ class Scenario:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    design: Design
+    design: DesignSpec
     names: list[str]
     n: Indices
     family: Family
     comparisons: list[str]
     stages: Stages
-    null: Scenario
-    effects: list[Scenario]
+    null: TrueState
+    effects: list[TrueState]
 
     @property
     def welch(self) -> bool:
@@ -76,7 +76,7 @@ class Experiment:
         )
 
 
-def grid_of(design: Design) -> list[Design]:
+def grid_of(design: DesignSpec) -> list[DesignSpec]:
     """One design for each number of groups and each n."""
     counts: list[Any] = [[count] for count in design.groups if isinstance(count, int)] or [design.groups]
     sizes = [[n] for n in design.n] or [[]]
@@ -85,9 +85,9 @@ def grid_of(design: Design) -> list[Design]:
     return [design.model_copy(update={"groups": groups, "n": n}) for n, groups in product(sizes, counts)]
 
 
-def resolve(design: Design) -> Experiment:
+def resolve(design: DesignSpec) -> Experiment:
     layout = _layout(design)
-    own = {layout.index(group.name, "groups"): group for group in design.groups if isinstance(group, Group)}
+    own = {layout.index(group.name, "groups"): group for group in design.groups if isinstance(group, GroupSpec)}
 
     def each(key: str, default: float | None) -> list[float | None]:
         values = (getattr(own.get(index), key, None) for index in range(len(layout.names)))
@@ -98,14 +98,14 @@ def resolve(design: Design) -> Experiment:
     family, contrasts = layout.family(wanted, control)
     given = _population(design, np.array(each("location", design.location)), np.array(each("sd", design.sd)))
     n = _sizes(design, each("n", design.n[0] if design.n else None), family, given)
-    null = Scenario("no effect", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
+    null = TrueState("no effect", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
     effects = [
         _shifted(null, effect, layout, _shares(design, layout, family, contrasts[-1], control))
         for effect in dict.fromkeys(design.effect)
         if effect
     ]
     if np.ptp(given.location) and (largest := np.abs(true_effects(family, given)).max()):
-        effects.append(Scenario("locations", float(largest), given))
+        effects.append(TrueState("locations", float(largest), given))
     stages = split_budget(n, family, given, design.n1, design.n2)
     if given.needs_animals and (animals := max(n.sum(), stages.animals())) > MAX_DRAWN_ANIMALS:
         raise InputError(
@@ -122,7 +122,7 @@ def true_effects(family: Family, population: Population) -> Floats:
     )
 
 
-def _layout(design: Design) -> Layout:
+def _layout(design: DesignSpec) -> GroupLayout:
     first = design.groups[0] if design.groups else None
     count = math.prod(map(len, design.factors.values())) if design.factors else first
     count = count if isinstance(count, int) else len(design.groups)
@@ -130,19 +130,19 @@ def _layout(design: Design) -> Layout:
         advice = "Give their number or names, as in --groups 10." if count < 2 else "Split the experiment."
         raise InputError(f"An experiment needs 2 to {MAX_GROUPS} groups, but this has {count:,}. {advice}", "groups")
     listed = [
-        group.name if isinstance(group, Group) else group for group in design.groups if not isinstance(group, int)
+        group.name if isinstance(group, GroupSpec) else group for group in design.groups if not isinstance(group, int)
     ]
     names = listed or [f"G{number}" for number in range(1, count + 1)]
     if design.factors:
-        if first is not None and not isinstance(first, Group):
+        if first is not None and not isinstance(first, GroupSpec):
             raise InputError("Give either groups or factors, since the factors' levels make the groups.", "groups")
         names = [LEVEL_SEPARATOR.join(levels) for levels in product(*design.factors.values())]
     if twice := [name for each in (names, listed) for name, times in Counter(each).items() if times > 1]:
         raise InputError(f"The group {twice[0]!r} is named twice. Give each its own name.", "groups")
-    return Layout(names, design.factors)
+    return GroupLayout(names, design.factors)
 
 
-def _population(design: Design, location: Floats, scale: Floats) -> Population:
+def _population(design: DesignSpec, location: Floats, scale: Floats) -> Population:
     if design.distribution == "lognormal" and (scale.max() > MAX_LOG_SD or np.abs(location).max() > 50):
         raise InputError(
             f"For lognormal outcomes, sd and location are those of the natural log, at most {MAX_LOG_SD:g} and 50. "
@@ -170,7 +170,7 @@ def _population(design: Design, location: Floats, scale: Floats) -> Population:
     return replace(plain, per_cluster=clusters.size // len(location), icc=clusters.icc, is_blocked=True)
 
 
-def _sizes(design: Design, sizes: list[float | None], family: Family, population: Population) -> Indices:
+def _sizes(design: DesignSpec, sizes: list[float | None], family: Family, population: Population) -> Indices:
     step = population.per_cluster
     if None in sizes:
         if design.n1 is None or design.n2 is None:
@@ -191,7 +191,7 @@ def _sizes(design: Design, sizes: list[float | None], family: Family, population
     return n
 
 
-def _shares(design: Design, layout: Layout, family: Family, last: Contrast, control: int) -> Floats:
+def _shares(design: DesignSpec, layout: GroupLayout, family: Family, last: Contrast, control: int) -> Floats:
     """The part of an effect that each group receives. By default the last comparison then equals the effect."""
     shares = np.zeros(len(layout.names))
     for name in design.effect_in:
@@ -209,10 +209,10 @@ def _shares(design: Design, layout: Layout, family: Family, last: Contrast, cont
     return shares
 
 
-def _shifted(null: Scenario, effect: float, layout: Layout, shares: Floats) -> Scenario:
+def _shifted(null: TrueState, effect: float, layout: GroupLayout, shares: Floats) -> TrueState:
     centres = null.population.centres + effect * shares
     if null.population.distribution == "lognormal" and centres.min() <= 0:
         mean = null.population.centres[0]
         raise InputError(f"A lognormal mean of {mean:.3g} cannot fall by {-effect:g}. Check the effect.", "effect")
     shifted = tuple(layout.names[index] for index in np.flatnonzero(shares).tolist())
-    return Scenario("effect", effect, null.population.centred_on(centres), shifted)
+    return TrueState("effect", effect, null.population.centred_on(centres), shifted)

@@ -9,13 +9,13 @@ from typing import Any
 
 from holdsup.engine import Runner
 from holdsup.errors import InputError, between
-from holdsup.experiments.classical_sizes import DEFAULT_POWER, ClassicalSizes
-from holdsup.experiments.design_file import MAX_N, Design, Group, read_designs
-from holdsup.experiments.evaluation import Evaluation, evaluate
-from holdsup.experiments.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
-from holdsup.experiments.frontier import RIVAL_RATIO, Candidate, Frontier, Goal
-from holdsup.experiments.labels import DESIGNS
-from holdsup.experiments.search_result import Search
+from holdsup.experiments.analysis.labels import DESIGNS
+from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER, ClassicalSizes
+from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Frontier, Goal
+from holdsup.experiments.search.result import SearchResult
+from holdsup.experiments.simulation.evaluation import Evaluation, evaluate
+from holdsup.experiments.spec.design_file import MAX_N, DesignSpec, GroupSpec, read_designs
+from holdsup.experiments.spec.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
 from holdsup.files import FileSource
 
 WEIGHTS = (0.25, 0.5, 0.75)
@@ -40,7 +40,7 @@ def search(
     scheduler: str | Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     **keys: Any,
-) -> Search:
+) -> SearchResult:
     """Find the fewest animals that give a green light and the wanted power or interval length.
 
     Parameters
@@ -74,11 +74,13 @@ def search(
             "Give one effect to plan for, as in --effect 1.4, or an interval length with --width.", "effect"
         )
     if design.distribution == "cauchy":
-        return Search(experiment, goal, obstacle="the mean of Cauchy outcomes gets no more precise with more animals")
+        return SearchResult(
+            experiment, goal, obstacle="the mean of Cauchy outcomes gets no more precise with more animals"
+        )
     reference_n = _reference_n(experiment, goal)
     if not 2 * reference_n <= max_animals:
         too_many = f"even one comparison would need over {max_animals:,} animals"
-        return Search(
+        return SearchResult(
             experiment, goal, obstacle=too_many if experiment.effects or not goal.power else "the effect is 0"
         )
     experiment = resolve(design.changed(light=design.light.model_dump() | {"reference_n": int(reference_n)}))
@@ -94,10 +96,10 @@ def search(
         sensitivity = {} if best is None else _sensitivity(best, runner)
     tried = [candidate for candidate in frontier.tried.values() if candidate.sizes.design in designs]
     obstacle = None if best else f"no design with up to {max_animals:,} animals is green and reaches it"
-    return Search(experiment, goal, tried, best, baseline, sensitivity, obstacle)
+    return SearchResult(experiment, goal, tried, best, baseline, sensitivity, obstacle)
 
 
-def _one_design(file: FileSource | None, options: dict[str, Any], part: int | None) -> Design:
+def _one_design(file: FileSource | None, options: dict[str, Any], part: int | None) -> DesignSpec:
     designs, _ = read_designs(file, options)
     if part is None and len(designs) > 1:
         raise InputError(
@@ -106,7 +108,9 @@ def _one_design(file: FileSource | None, options: dict[str, Any], part: int | No
     design = designs[int(between("part", 1 if part is None else part, 1, len(designs), ends=True)) - 1]
     if not WEIGHTS[0] <= design.weight <= WEIGHTS[-1]:
         raise InputError("search keeps the weight within 0.25 to 0.75, since shrinking to 0 is always green.", "weight")
-    groups = [group.model_copy(update={"n": None}) if isinstance(group, Group) else group for group in design.groups]
+    groups = [
+        group.model_copy(update={"n": None}) if isinstance(group, GroupSpec) else group for group in design.groups
+    ]
     # Any size will do to resolve the design, as long as it fills whole clusters.
     placeholder = 2 * (design.clusters.size if design.clusters else 1)
     design = design.model_copy(update={"groups": groups, "n": [placeholder], "n1": None, "n2": None})
@@ -154,16 +158,16 @@ def _sensitivity(best: Candidate, runner: Runner) -> dict[str, Evaluation]:
     return evaluations
 
 
-def _changed_designs(best: Candidate) -> Iterator[tuple[str, Design]]:
+def _changed_designs(best: Candidate) -> Iterator[tuple[str, DesignSpec]]:
     design = best.evaluation.experiment.design
     design = design.model_copy(update={"reps": design.reps // 4})
 
     def scaled(factor: float, key: str, origin: float = 0.0) -> dict[str, Any]:
-        def moved(owner: Design | Group) -> dict[str, Any]:
+        def moved(owner: DesignSpec | GroupSpec) -> dict[str, Any]:
             value = getattr(owner, key)
             return {key: None if value is None else origin + factor * (value - origin)}
 
-        groups = [g.model_copy(update=moved(g)) if isinstance(g, Group) else g for g in design.groups]
+        groups = [g.model_copy(update=moved(g)) if isinstance(g, GroupSpec) else g for g in design.groups]
         return {"groups": groups, **moved(design)}
 
     for factor in _CHANGES:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from holdsup.experiments.observed import sample_of
+from holdsup.experiments.analysis.observed import sample_of
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, VERMILION, short
 from holdsup.report.wording import counted, interval, number, p_is, p_value
@@ -162,9 +162,9 @@ class Comparisons(Result):
     def _selection_error(self) -> float:
         """The standard design's relative error, from `plan`'s simulation of these sizes, spreads and pairs."""
         from holdsup.engine import Runner
-        from holdsup.experiments.design_file import MAX_N, Design
-        from holdsup.experiments.evaluation import evaluate
-        from holdsup.experiments.experiment import resolve
+        from holdsup.experiments.simulation.evaluation import evaluate
+        from holdsup.experiments.spec.design_file import MAX_N, DesignSpec
+        from holdsup.experiments.spec.experiment import resolve
 
         sds = np.sqrt([group.squares / max(group.n - 1, 1) if self.welch else 1 for group in self.groups.values()])
         groups = [
@@ -179,7 +179,7 @@ class Comparisons(Result):
             "reps": _SELECTION_REPS,
         }
         with Runner() as runner:
-            (found,) = evaluate([resolve(Design.model_validate(keys))], runner, ("standard",), decide=False)
+            (found,) = evaluate([resolve(DesignSpec.model_validate(keys))], runner, ("standard",), decide=False)
         return found.light("standard").error.value
 
     def _method(self) -> str:

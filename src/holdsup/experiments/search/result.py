@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from holdsup.errors import InputError
-from holdsup.experiments import describe
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.experiment import Experiment
-from holdsup.experiments.frontier import RIVAL_RATIO, Candidate, Goal
-from holdsup.experiments.justification import facts, how_to_repeat, justification
-from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.analysis.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.plan import describe
+from holdsup.experiments.plan.justification import facts, how_to_repeat, justification
+from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Goal
+from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.spec.experiment import Experiment
 from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import BLACK, GREY, MARKERS
@@ -31,7 +31,7 @@ _FILL = {"green": "full", "yellow": "bottom", "red": "none"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Search(Result):
+class SearchResult(Result):
     """`baseline` is the smallest standard design that reaches the goal, whatever its light."""
 
     experiment: Experiment

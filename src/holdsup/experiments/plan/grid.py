@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from holdsup.experiments import describe, verdict
-from holdsup.experiments.evaluation import Evaluation
-from holdsup.experiments.labels import DESIGNS, IN_SENTENCE, LABELS
-from holdsup.experiments.plan_rows import plan_rows
+from holdsup.experiments.analysis.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.plan.rows import plan_rows
+from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import COLOURS, DASHES, MARKERS, panels

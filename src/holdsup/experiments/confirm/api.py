@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from holdsup.errors import InputError, between, choice, listing, suggestion
-from holdsup.experiments.confirm_result import Confirmation
+from holdsup.experiments.confirm.result import Confirmation
 from holdsup.tables import Source
 from holdsup.tables.cells import label
 from holdsup.tables.groups import Groups, Measured, read_groups

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from holdsup.experiments.experiment import Experiment, Scenario, true_effects
+from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
 from holdsup.report import Tabular
 from holdsup.report.wording import counted, number
 from holdsup.stats.experiments.classical import Classical
@@ -25,7 +25,7 @@ class ClassicalSizes:
     test: Classical
 
     @classmethod
-    def of(cls, experiment: Experiment, scenario: Scenario) -> "ClassicalSizes":
+    def of(cls, experiment: Experiment, scenario: TrueState) -> "ClassicalSizes":
         """For the comparison in which the scenario's effect is easiest to see."""
         population, family, groups = scenario.population, experiment.family, len(experiment.n)
         per_unit = population.per_cluster

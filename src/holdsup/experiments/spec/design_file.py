@@ -8,8 +8,9 @@ from pydantic import AliasChoices, BeforeValidator, Field, StrictInt, StrictStr
 
 from holdsup.engine import DEFAULT_SEED
 from holdsup.errors import InputError
-from holdsup.experiments.labels import DESIGNS
+from holdsup.experiments.analysis.labels import DESIGNS
 from holdsup.files import FileSource
+from holdsup.model.comparison_keys import Magnitude, Name, WantedComparisons, listed
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.tables.groups import MAX_GROUPS
 from holdsup.tables.settings import Settings, one_of, read_settings, validated
@@ -19,35 +20,17 @@ MAX_REPS = 10**9
 MAX_EXPERIMENTS = 100
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
 Size = Annotated[int, Field(ge=2, le=MAX_N)]
 Spread = Annotated[float, Field(gt=0, le=1e30)]
-Magnitude = Annotated[float, Field(ge=-1e30, le=1e30)]
-Name = Annotated[str, Field(min_length=1, max_length=200)]
 GroupCount = Annotated[StrictInt, Field(ge=2, le=MAX_GROUPS)]
 _SPREAD_KEYS = AliasChoices("sd", "scale")
 
 
-class Group(Settings):
+class GroupSpec(Settings):
     name: Name
     n: Size | None = None
     location: Magnitude | None = None
     sd: Spread | None = Field(None, validation_alias=_SPREAD_KEYS)
-
-
-class Comparison(Settings):
-    """One of `main`, `interaction`, `simple` and `weights`."""
-
-    main: str | None = None
-    interaction: list[str] | None = Field(None, min_length=2)
-    simple: str | None = None
-    weights: dict[str, Magnitude] | None = None
-    within: dict[str, str] | None = None
-    against: str | None = None
-    name: Name | None = None
 
 
 class Clusters(Settings):
@@ -63,11 +46,7 @@ class LightRule(Settings):
     reference_n: Size | None = None
 
 
-Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
-Comparisons = Annotated[list[Pair | Comparison | StrictStr], BeforeValidator(_listed)]
-
-
-class Design(Settings):
+class DesignSpec(Settings):
     """One experiment as the user described it. A list of counts in `groups`, or of sizes in `n`, makes a grid."""
 
     title: str | None = None
@@ -79,24 +58,24 @@ class Design(Settings):
     blinding: str | None = None
     design: Annotated[str, one_of(*DESIGNS)] | None = None
 
-    groups: Annotated[list[GroupCount] | list[StrictStr] | list[Group], BeforeValidator(_listed)] = []
+    groups: Annotated[list[GroupCount] | list[StrictStr] | list[GroupSpec], BeforeValidator(listed)] = []
     factors: dict[Name, Annotated[list[Name], Field(min_length=2)]] = Field({}, max_length=8)
     control: str | None = None
-    comparisons: Comparisons = []
-    n: Annotated[list[Size], BeforeValidator(_listed)] = []
+    comparisons: WantedComparisons = []
+    n: Annotated[list[Size], BeforeValidator(listed)] = []
     n1: Annotated[int, Field(ge=1, le=MAX_N)] | None = None
     n2: Annotated[int, Field(ge=1, le=MAX_N)] | None = None
 
     distribution: Annotated[str, one_of("normal", "lognormal", "cauchy")] = "normal"
     location: Magnitude = 0.0
     sd: Spread = Field(1.0, validation_alias=_SPREAD_KEYS)
-    effect: Annotated[list[Magnitude], BeforeValidator(_listed), Field(max_length=20)] = []
-    effect_in: Annotated[list[str], BeforeValidator(_listed)] = []
+    effect: Annotated[list[Magnitude], BeforeValidator(listed), Field(max_length=20)] = []
+    effect_in: Annotated[list[str], BeforeValidator(listed)] = []
     clusters: Clusters | None = None
     dropout: Annotated[float, Field(ge=0, le=0.9)] = 0.0
 
     test: Annotated[str, one_of("welch", "pooled")] | None = None
-    adjust: Annotated[list[Annotated[str, one_of(*NAMES, "all")]], BeforeValidator(_listed)] = []
+    adjust: Annotated[list[Annotated[str, one_of(*NAMES, "all")]], BeforeValidator(listed)] = []
     alpha: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
     weight: Annotated[float, Field(ge=0, le=1)] = 0.5
     power: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -114,17 +93,17 @@ class Design(Settings):
         lone = (name for name, value in keys.items() if isinstance(value, list) and len(value) == 1)
         return keys | {name: keys[name][0] for name in lone if not isinstance(keys[name][0], list | dict)}
 
-    def changed(self, **keys: Any) -> "Design":
-        return validated(Design, self.keys() | keys)
+    def changed(self, **keys: Any) -> "DesignSpec":
+        return validated(DesignSpec, self.keys() | keys)
 
 
-def read_designs(file: FileSource | None, options: Mapping[str, Any]) -> tuple[list[Design], str | None]:
+def read_designs(file: FileSource | None, options: Mapping[str, Any]) -> tuple[list[DesignSpec], str | None]:
     """The file's designs under the options and, if it is an application of several experiments, its title."""
     source, shared = (None, {}) if file is None else read_settings(file)
     overrides = {name: _builtin(value) for name, value in options.items() if value is not None}
     parts = shared.pop("experiment", None)
     if parts is None:
-        return [validated(Design, _merged(shared, overrides), source)], None
+        return [validated(DesignSpec, _merged(shared, overrides), source)], None
     if not (isinstance(parts, list) and 0 < len(parts) <= MAX_EXPERIMENTS and all(isinstance(p, dict) for p in parts)):
         raise InputError(f"{source}: start each of 1 to {MAX_EXPERIMENTS} sub-experiments with [[experiment]].")
     title = str(overrides.pop("title", shared.pop("title", "Sample-size justification")))
@@ -132,7 +111,7 @@ def read_designs(file: FileSource | None, options: Mapping[str, Any]) -> tuple[l
         raise InputError(f"{source}: an application has one seed. Move `seed` above the first [[experiment]].")
     designs = [
         validated(
-            Design, _merged(shared, {"title": f"Experiment {number}"}, part, overrides), f"{source}, part {number}"
+            DesignSpec, _merged(shared, {"title": f"Experiment {number}"}, part, overrides), f"{source}, part {number}"
         )
         for number, part in enumerate(parts, 1)
     ]

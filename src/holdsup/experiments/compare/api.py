@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from holdsup.errors import InputError, between, choice, listing
-from holdsup.experiments.compare_result import Comparisons
-from holdsup.experiments.comparisons import Layout
-from holdsup.experiments.observed import sample_of
+from holdsup.experiments.analysis.observed import sample_of
+from holdsup.experiments.compare.result import Comparisons
+from holdsup.model.contrasts import GroupLayout
 from holdsup.stats.experiments import adjustments
 from holdsup.stats.experiments.contrasts import TTest
 from holdsup.tables import Source
@@ -74,7 +74,7 @@ def compare(
             f"A comparison takes two groups, but {read.usage.source} has values for {listing(groups) or 'none'}. "
             "Check the column that names the groups."
         )
-    names = Layout(list(groups))
+    names = GroupLayout(list(groups))
     wanted = comparisons or ("all" if control is None else "control")
     asked = [choice("comparisons", wanted, ("all", "control"))] if isinstance(wanted, str) else wanted
     family, _ = names.family(asked, None if control is None else names.index(label(control), "control"))

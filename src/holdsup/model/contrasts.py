@@ -13,7 +13,7 @@ from holdsup.errors import InputError, choice, listing, suggestion
 from holdsup.stats.experiments.contrasts import Family
 
 if TYPE_CHECKING:
-    from holdsup.experiments.design_file import Comparison
+    from holdsup.model.comparison_keys import Comparison
 
 FAMILIES = ("all", "control", "main-effects", "interactions", "simple-effects")
 MAX_COMPARISONS = 50_000
@@ -30,7 +30,7 @@ class Contrast(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class GroupLayout:
     """The groups in the user's order. With factors they are the combinations of levels, the last changing fastest."""
 
     names: Sequence[str]

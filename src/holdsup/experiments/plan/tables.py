@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 
 from holdsup.engine.tally import Estimate
-from holdsup.experiments import describe
-from holdsup.experiments.classical_sizes import ClassicalSizes
-from holdsup.experiments.evaluation import Evaluation, Outcome
-from holdsup.experiments.labels import LABELS
+from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.plan import describe
+from holdsup.experiments.plan.classical_sizes import ClassicalSizes
+from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
 from holdsup.report import Block, Tabular
 from holdsup.report.wording import ABSENT, number
 from holdsup.stats.experiments.adjustments import NAMES
@@ -54,7 +54,7 @@ def tables(evaluation: Evaluation) -> Iterator[Block]:
             yield ClassicalSizes.of(experiment, scenario).table(settings.power, settings.width, has_effect=has_effect)
 
 
-def by_design(evaluation: Evaluation, outcome: Outcome) -> Tabular:
+def by_design(evaluation: Evaluation, outcome: ScenarioRun) -> Tabular:
     designs, is_null = evaluation.designs, outcome is evaluation.null
     rows = []
     if is_null:

@@ -1,0 +1,1 @@
+"""The analysis of a batch of experiments, simulated or real."""

@@ -1,0 +1,1 @@
+"""What is the effect after both stages?"""

@@ -1,0 +1,1 @@
+"""How wrong will my best effect be?"""

@@ -1,0 +1,1 @@
+"""What is the fewest animals that will do?"""

@@ -1,0 +1,1 @@
+"""Simulated experiments, their tallies and their lights."""
