@@ -1,7 +1,9 @@
 """The app as visitors meet it, in Chromium, against one server."""
 
 import io
+import json
 import os
+import re
 import shlex
 import tomllib
 from pathlib import Path
@@ -13,7 +15,7 @@ from openpyxl import Workbook
 from playwright.sync_api import expect
 from pypdf import PdfReader
 from support import command
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import holdsup
@@ -41,7 +43,8 @@ def server(folder):
     with served(folder / "log", *limits, env=os.environ | {"TMPDIR": str(folder / "temporary")}) as running:
         running.wait_until(warm=True)
         yield running
-    assert len((folder / "log").read_text().splitlines()) == 1, (folder / "log").read_text()
+    _address, *logged = (folder / "log").read_text().splitlines()
+    assert [line for line in logged if not line.startswith("Compiling")] == []
 
 
 @pytest.fixture(scope="module")
@@ -305,6 +308,47 @@ def test_a_formula_is_never_run(visit, tmp_path):
     assert not witness.exists()
 
 
-def test_another_sites_page_cannot_connect(server):
+def test_a_lost_connection_stops_the_run_and_reconnecting_restores_the_tables(visit, server):
+    visitor = visit("compare").wait()
+    visitor.page.add_init_script(
+        "WebSocket = class extends WebSocket { constructor(url) { window.socket = super(url) } }"
+    )
+    visitor.page.reload()
+    visitor.wait().upload("data.csv", b"sham,alpha\n1,4\n2,6\n3,5\n")
+    before = visitor.lead()
+    start_endless_plan(visitor.go("plan"))
+    visitor.go("compare").page.evaluate("socket.close()")
+    expect(visitor.page.get_by_text("The connection to the server is lost")).to_be_visible()
+    server.wait_until(visitors=0, runs=0)
+    visitor.page.get_by_role("button", name="Reconnect").click()
+    assert "alpha" in before and visitor.lead() == before
+
+
+def test_the_page_sets_a_policy_and_no_cookie_and_serves_only_listed_examples(server, context):
+    headers = context.request.get(server.address).headers
+    assert headers["content-security-policy"].startswith("default-src 'self';")
+    assert "set-cookie" not in headers
+    assert context.request.get(f"{server.address}examples/design.toml").body() == holdsup.example("design").read_bytes()
+    assert context.request.get(f"{server.address}examples/__init__.py").status == 404
+
+
+def socket_of(server, **options):
+    return connect(f"{server.address.replace('http', 'ws')}websocket/", proxy=None, **options)
+
+
+@pytest.mark.parametrize("message", ["{", "[]", b"bytes", '{"tool": "unknown", "action": "cancel"}'])
+def test_a_visit_has_a_256_bit_key_and_ends_on_a_message_that_is_no_request(server, message):
+    with socket_of(server) as socket:
+        assert re.fullmatch("visit/[0-9a-f]{64}", json.loads(socket.recv())["welcome"])
+        socket.send(message)
+        with pytest.raises(ConnectionClosed, match="1003"):
+            socket.recv(timeout=60)
+    server.wait_until(visitors=0)
+
+
+def test_another_sites_page_cannot_connect_but_a_proxys_can(server):
     with pytest.raises(InvalidStatus, match="403"):
-        connect(f"{server.address.replace('http', 'ws')}websocket/", origin="http://elsewhere.invalid", proxy=None)
+        socket_of(server, origin="http://elsewhere.invalid")
+    forwarded = {"X-Forwarded-Host": "institute.invalid"}
+    with socket_of(server, origin="https://institute.invalid", additional_headers=forwarded) as socket:
+        assert "welcome" in socket.recv()

@@ -46,7 +46,7 @@ def test_importing_and_help_load_nothing_heavy():
     script = (
         "import sys; from holdsup.cli.main import COMMANDS, run\n"
         "for name in COMMANDS: run([name, '--help'])\n"
-        "assert not {'numpy', 'pydantic', 'numba', 'shiny'} & set(sys.modules)"
+        "assert not {'numpy', 'pydantic', 'numba', 'starlette'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 

@@ -1,26 +1,26 @@
-"""The ASGI application: Shiny's page and sessions, with the routes for files around them."""
+"""The ASGI application: the page, its socket, and the routes for files."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import cast
 
-from htmltools import RenderedHTML
-from shiny import App, Inputs, Outputs, Session, reactive, ui
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse
-from starlette.routing import Mount, Route
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
 
-from holdsup.app.form import Form
+from holdsup.app.connection import attend
 from holdsup.app.limits import Limits
 from holdsup.app.rendering import render
 from holdsup.app.routes import visit_routes
 from holdsup.app.same_origin import SameOrigin
-from holdsup.app.tools import COMPANIONS, PAGES, TOOLS
+from holdsup.app.tools import COMPANIONS, PAGES
 from holdsup.app.visit import Visit
 from holdsup.app.warming import warm_up
 from holdsup.app.workers import Workers
@@ -50,51 +50,21 @@ def create_app(limits: Limits | None = None) -> Starlette:
         return JSONResponse({"warm": is_warm, "visitors": len(visits), "runs": len(workers.running)})
 
     page = render("page.html", pages=PAGES, companions=COMPANIONS, limits=limits, report_style=stylesheet())
-    assets = {"/static": Path(__file__).parent / "static"} | {f"/examples/{n}": example(n) for n in catalogue()}
+    # Windows may call scripts plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    routes = [
+        Route("/", lambda request: HTMLResponse(page)),
+        Route("/health", health),
+        Route("/examples/{name}", _example),
+        Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
+        WebSocketRoute("/websocket/", partial(attend, visits=visits, workers=workers, limits=limits)),
+        *visit_routes(visits, limits),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(SameOrigin)], lifespan=lifespan)
 
-    def server(input: Inputs, output: Outputs, session: Session) -> None:
-        _attend(session, visits, workers, limits)
 
-    shiny = App(ui.page_html(str(page)), server, static_assets=assets, test_mode=False)
-    shiny.sanitize_errors = True
-    routes = [Route("/health", health), *visit_routes(visits, limits), Mount("/", shiny)]
-    return Starlette(
-        routes=routes, middleware=[Middleware(SameOrigin, page=cast(RenderedHTML, shiny.ui)["html"])], lifespan=lifespan
-    )
-
-
-def _attend(session: Session, visits: dict[str, Visit], workers: Workers, limits: Limits) -> None:
-    # Shiny's own uploads go to disk, and have no limit.
-    session.set_message_handler("uploadInit", None)
-    if len(visits) >= limits.visitors:
-
-        @reactive.effect
-        async def turn_away() -> None:
-            await session.send_custom_message("full", {})
-            await session.close()
-
-        return
-
-    send = partial(session.send_custom_message, "answer")
-    visit = visits[session.id] = Visit(f"visit/{session.id}", send, workers, limits)
-    session.on_ended(lambda: visits.pop(session.id).end())
-
-    @reactive.effect
-    async def welcome() -> None:
-        await session.send_custom_message("welcome", {"address": visit.address})
-
-    @reactive.effect
-    @reactive.event(session.input.request)
-    def answer() -> None:
-        request = session.input.request()
-        # After a lost connection, Shiny repeats the last request of the earlier visit.
-        if request["address"] != visit.address:
-            return
-        tool = TOOLS[request["tool"]]
-        if request["action"] == "cancel":
-            visit.stop(tool.name)
-            return
-        # A browser's text may hold half of a character, which no file can.
-        values = {name: str(value).encode(errors="replace").decode() for name, value in request["values"].items()}
-        form = Form(tool, values, dict(visit.uploads[tool.name]))
-        visit.ask(form, int(request["revision"]), compute=request["action"] == "compute")
+def _example(request: Request) -> FileResponse:
+    name = request.path_params["name"]
+    if name not in catalogue():
+        raise HTTPException(404)
+    return FileResponse(example(name))

@@ -1,4 +1,4 @@
-"""What travels by HTTP and not over Shiny's socket: files to and from one visit. They never touch the disk."""
+"""What travels by HTTP and not over the socket: files to and from one visit. They never touch the disk."""
 
 import mimetypes
 from collections.abc import Awaitable, Callable, Mapping

@@ -1,37 +1,42 @@
-// The server, as the pages see it: requests over Shiny's socket, and files over HTTP.
+// The server, as the pages see it: requests over a WebSocket, and files over HTTP.
 
 const banner = document.getElementById("offline");
 const { uploadBytes, tooLarge } = document.body.dataset;
+const TRY_AGAIN_LATER = 1013;
+let socket;
 
 export const server = {
   // This visit's own address, or null while there is no connection.
   address: null,
 
   connect({ onWelcome, onAnswer, onLost }) {
-    const explain = (isFull) => {
-      banner.querySelector("[data-full]").hidden = !isFull;
-      banner.querySelector("[data-lost]").hidden = isFull;
+    const open = () => {
+      const url = new URL("websocket/", location.href);
+      url.protocol = url.protocol.replace("http", "ws");
+      socket = new WebSocket(url);
+      socket.onmessage = ({ data }) => {
+        const message = JSON.parse(data);
+        if (!message.welcome) return onAnswer(message);
+        this.address = message.welcome;
+        banner.hidden = true;
+        onWelcome();
+      };
+      socket.onclose = ({ code }) => {
+        this.address = null;
+        banner.querySelector("[data-full]").hidden = code !== TRY_AGAIN_LATER;
+        banner.querySelector("[data-lost]").hidden = code === TRY_AGAIN_LATER;
+        banner.hidden = false;
+        onLost();
+      };
     };
-    Shiny.addCustomMessageHandler("answer", onAnswer);
-    Shiny.addCustomMessageHandler("full", (_) => explain(true));
-    Shiny.addCustomMessageHandler("welcome", ({ address }) => {
-      this.address = address;
-      banner.hidden = true;
-      explain(false);
-      onWelcome();
-    });
-    jQuery(document).on("shiny:disconnected", () => {
-      this.address = null;
-      banner.hidden = false;
-      onLost();
-    });
     banner.querySelector("button").addEventListener("click", () => {
-      if (!Shiny.shinyapp.isConnected()) Shiny.shinyapp.reconnect();
+      if (socket.readyState === WebSocket.CLOSED) open();
     });
+    open();
   },
 
   request(request) {
-    if (this.address) Shiny.setInputValue("request", { ...request, address: this.address }, { priority: "event" });
+    if (this.address) socket.send(JSON.stringify(request));
   },
 
   async fetch(address, options) {
