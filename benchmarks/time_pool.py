@@ -6,7 +6,7 @@ from harness import command, record, timed
 from meta_problems import in_r, peer, saved, studies
 
 import holdsup
-from holdsup.stats.meta.reml import reml_batch
+from holdsup.stats.meta.solvers.reml import reml_batch
 
 
 def python_peers(table):

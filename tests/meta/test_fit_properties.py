@@ -9,14 +9,14 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.stats import chi2, norm
 
 from holdsup.stats.meta import effects
-from holdsup.stats.meta.constant import constant_fits
 from holdsup.stats.meta.design import design
-from holdsup.stats.meta.profile import location_intervals, scale_intervals
-from holdsup.stats.meta.regression import METHODS, Model, fit
-from holdsup.stats.meta.reml import reml_batch
-from holdsup.stats.meta.search import Part, Search
-from holdsup.stats.meta.subsets import count_subsets, subsets
-from holdsup.stats.meta.three_level import SharedControls, fit_three_level
+from holdsup.stats.meta.models.profile import location_intervals, scale_intervals
+from holdsup.stats.meta.models.regression import METHODS, Model, fit
+from holdsup.stats.meta.models.three_level import SharedControls, fit_three_level
+from holdsup.stats.meta.selection.search import ModelSearch, Part
+from holdsup.stats.meta.selection.subsets import count_subsets, subsets
+from holdsup.stats.meta.solvers.constant import constant_fits
+from holdsup.stats.meta.solvers.reml import reml_batch
 from holdsup.stats.meta.weighted import Likelihood
 
 seeds = st.integers(0, 2**32)
@@ -131,7 +131,7 @@ def test_three_levels_with_shared_controls_agree_with_dense_matrices(seed):
 def test_the_shared_elimination_equals_fitting_each_model(seed, n, additive, reml, unit):
     y, v, x = problem(seed, n, 6)
     likelihood, masks = Likelihood(additive, reml), subsets(range(4), [(1, 0)])
-    search = Search(y * unit, v * unit**2, Part(x, 1, [1, 2, 1, 1]), Part(x[:0], 0, []), likelihood)
+    search = ModelSearch(y * unit, v * unit**2, Part(x, 1, [1, 2, 1, 1]), Part(x[:0], 0, []), likelihood)
     heterogeneity, loglik = search.sweep.fits(masks)
     each = constant_fits(search.columns, search.location.flags(masks), search.v, likelihood)
     np.testing.assert_allclose(loglik, each[1], rtol=0, atol=1e-7)
@@ -142,7 +142,7 @@ def test_the_shared_elimination_equals_fitting_each_model(seed, n, additive, rem
 def test_leave_one_out_with_scale_terms_equals_refitting_without_each_row(additive):
     y, v, x = problem(3, 25, 1, spread=0.4)
     v, model = v / 5, Model(additive, "ml")
-    search = Search(y, v, Part(x, 1, []), Part(x, 0, [1]), model.likelihood, leave_one_out=True)
+    search = ModelSearch(y, v, Part(x, 1, []), Part(x, 0, [1]), model.likelihood, leave_one_out=True)
     expected = 0
     for row in range(25):
         others = design(np.delete(x, row, axis=1))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from meta_support import HARD
 
-from holdsup.stats.meta.constant import constant_fits
 from holdsup.stats.meta.design import RedundantColumn, design
-from holdsup.stats.meta.regression import fit
+from holdsup.stats.meta.models.regression import fit
+from holdsup.stats.meta.solvers.constant import constant_fits
 from holdsup.stats.meta.weighted import Likelihood
 
 

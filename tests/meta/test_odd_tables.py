@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from holdsup import InputError, explain, pool, select
 from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.regression import METHODS
+from holdsup.stats.meta.models.regression import METHODS
 
 
 @st.composite

@@ -5,9 +5,9 @@ import pytest
 from meta_support import EXPECTED, agree, agree_estimates, both_sources, design_of, records, table
 
 from holdsup.stats.meta import effects
-from holdsup.stats.meta.diagnostics import egger, influence
-from holdsup.stats.meta.regression import Model, fit
-from holdsup.stats.meta.three_level import SharedControls, fit_three_level
+from holdsup.stats.meta.models.diagnostics import egger, influence
+from holdsup.stats.meta.models.regression import Model, fit
+from holdsup.stats.meta.models.three_level import SharedControls, fit_three_level
 
 
 def fitted(record, **model):

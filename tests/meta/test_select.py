@@ -151,7 +151,7 @@ def test_progress_is_reported_a_search_can_be_stopped_and_workers_do_not_matter(
         ({"always": "x0"}, "nothing to choose"),
         ({"candidates": "x0", "needs": {"x0": "x1"}}, "x0 needs x1, which is not among its terms"),
         ({"candidates": "x0", "needs": {"x9": "x0"}}, "not in the search"),
-        ({"always": "x0", "candidates": "x1", "needs": {"x0": "x1"}}, "Add it to --always"),
+        ({"always": "x0", "candidates": "x1", "needs": {"x0": "x1"}}, "Add it to `always`"),
         ({"candidates": "x0 + rare", "criterion": "loo"}, "Leaving out row 1 "),
         ({"candidates": "x0", "method": "dl"}, "method cannot be 'dl'"),
     ],

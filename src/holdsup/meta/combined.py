@@ -9,10 +9,11 @@ import numpy as np
 from holdsup.errors import InputError
 from holdsup.meta.data.studies import Studies
 from holdsup.meta.inference import Inference
-from holdsup.stats.meta.design import Design
+from holdsup.stats.meta.design import DesignMatrix
 from holdsup.stats.meta.inference import Estimates, Reference, Test
-from holdsup.stats.meta.regression import Fit, Model, fit
-from holdsup.stats.meta.three_level import ThreeLevelFit, fit_three_level
+from holdsup.stats.meta.models.fitted import MetaFit
+from holdsup.stats.meta.models.regression import Model, fit
+from holdsup.stats.meta.models.three_level import fit_three_level
 from holdsup.stats.meta.weighted import Floats
 
 _INTERCEPT = np.ones((1, 1))
@@ -25,7 +26,7 @@ class Combined:
 
     studies: Studies
     inference: Inference
-    model: Fit | ThreeLevelFit
+    model: MetaFit
     estimate: float
     se: float
     lower: float
@@ -45,21 +46,20 @@ class Combined:
         return self.model.q_test
 
     @property
+    def is_clustered(self) -> bool:
+        return self.model.units < len(self.studies)
+
+    @property
     def i2(self) -> float:
-        if isinstance(self.model, Fit):
-            return self.model.i2()
-        return fit(self.studies.estimate, self.studies.variance, model=Model(method="ee")).i2(self.tau2)
+        return self.model.i2()
 
     @cached_property
     def tau2_interval(self) -> tuple[float, float]:
-        """By the Q-profile method, which two-level random-effects models have."""
-        if isinstance(self.model, Fit) and self.inference.method != "ee":
-            return self.model.heterogeneity_interval(self.inference.level)
-        return math.nan, math.nan
+        return self.model.heterogeneity_interval(self.inference.level)
 
     @property
     def i2_interval(self) -> tuple[float, float]:
-        lower, upper = (self.model.i2(end) if isinstance(self.model, Fit) else end for end in self.tau2_interval)
+        lower, upper = (end if math.isnan(end) else self.model.i2(end) for end in self.tau2_interval)
         return lower, upper
 
     def prediction(self, *, hts: bool = False) -> tuple[float, float]:
@@ -79,13 +79,8 @@ class Combined:
 
     @property
     def weights(self) -> Floats:
-        """Each study's share in the estimate, leaving aside any covariance from shared controls."""
-        model, papers = self.model, self.studies.papers
-        if isinstance(model, Fit) or papers is None:
-            weights = 1 / (self.studies.variance + self.tau2)
-        else:
-            weights = 1 / (self.studies.variance + model.within)
-            weights /= 1 + model.between * np.bincount(papers, weights)[papers]
+        """Each study's share in the estimate."""
+        weights = self.model.weights()
         return weights / weights.sum()
 
 
@@ -95,7 +90,7 @@ def combine(studies: Studies, inference: Inference) -> Combined:
     return Combined(studies, inference, model, *(value.item() for value in mean))
 
 
-def fit_studies(studies: Studies, method: str, location: Design | None = None) -> Fit | ThreeLevelFit:
+def fit_studies(studies: Studies, method: str, location: DesignMatrix | None = None) -> MetaFit:
     y, v, papers = studies.estimate, studies.variance, studies.papers
     if papers is None or np.bincount(papers).max() == 1:
         return fit(y, v, location, model=Model(method=method))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from holdsup.errors import InputError, between, choice
 from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.regression import METHODS, Model
+from holdsup.stats.meta.models.regression import METHODS, Model
 
 
 class Inference(NamedTuple):

@@ -9,7 +9,7 @@ from holdsup.app.tools.shared import ALPHA, AUTOMATIC, MEASURE, META_TEST, METHO
 from holdsup.errors import InputError
 from holdsup.files import Upload
 from holdsup.meta.data.observations import OBSERVED_ALIASES, observed_layouts
-from holdsup.meta.select.result import CRITERIA
+from holdsup.meta.select.analysis import CRITERIA
 from holdsup.report import Result
 
 _ROLES = Roles(observed_layouts(None), OBSERVED_ALIASES, ["study"])

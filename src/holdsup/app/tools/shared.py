@@ -10,7 +10,7 @@ from holdsup.app.kinds import COLUMN, INTEGER, NUMBER, SHEET, TICK, Kind, one_of
 from holdsup.engine import DEFAULT_SEED
 from holdsup.meta.data.measures import MEASURES
 from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.regression import METHODS
+from holdsup.stats.meta.models.regression import METHODS
 
 AUTOMATIC = {"": "Automatic"}
 T_TESTS = {"welch": "Welch", "pooled": "Pooled variance"}

@@ -11,7 +11,7 @@ from holdsup.meta.data.controls import SHARED_CONTROLS, allowing_for, control_gr
 from holdsup.meta.data.measures import MEASURES, R_NAMES, checked_summaries, group, remarks
 from holdsup.meta.data.rows import LABEL_ALIASES, LARGEST, Codes, Rows, complete_rows, encode, variance_of
 from holdsup.stats.meta.effects import Group
-from holdsup.stats.meta.three_level import SharedControls
+from holdsup.stats.meta.models.three_level import SharedControls
 from holdsup.stats.meta.weighted import Flags, Floats
 from holdsup.tables import Source, Table, read_table
 

@@ -8,7 +8,7 @@ from holdsup.meta.explain.covariates import Covariates
 from holdsup.meta.explain.result import Explanation
 from holdsup.meta.inference import Inference, checked_model
 from holdsup.model.formula import Formula, Term, parse
-from holdsup.stats.meta.regression import Model, Unbounded, fit
+from holdsup.stats.meta.models.regression import Model, Unbounded, fit
 from holdsup.tables import Source
 
 MOST_SCALE_COEFFICIENTS = 20

@@ -13,7 +13,7 @@ from holdsup.meta.data.observations import Observations
 from holdsup.meta.data.rows import LARGEST, Rows
 from holdsup.model.formula import FUNCTIONS, Term, Variable, term_name
 from holdsup.report.wording import joined
-from holdsup.stats.meta.design import Design, RedundantColumn, design
+from holdsup.stats.meta.design import DesignMatrix, RedundantColumn, design
 from holdsup.stats.meta.weighted import Floats
 from holdsup.tables.cells import label
 
@@ -104,7 +104,7 @@ class Covariates:
         return codes
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> DesignMatrix:
         try:
             return design(self.matrix)
         except RedundantColumn as redundant:
@@ -115,7 +115,7 @@ class Covariates:
                 f"In the {self.part}, {names[redundant.index]} is redundant: it {cause}. Remove it.", self.part
             ) from None
 
-    def without(self, terms: Sequence[Term]) -> Design:
+    def without(self, terms: Sequence[Term]) -> DesignMatrix:
         """The design that is left when these terms' columns are dropped."""
         return design(self.matrix[np.repeat([term not in terms for term in self.terms], self.widths).astype(bool)])
 

@@ -7,23 +7,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import ndtri
 
+from holdsup.meta.explain.analysis import ExplainAnalysis
 from holdsup.meta.forest import MOST_DOTS, capital, spaced
 from holdsup.report import Plot
 from holdsup.report.plots import BLACK, BLUE, GREY, SKY, VERMILION, panels, short
 from holdsup.report.wording import p_is
-from holdsup.stats.meta.diagnostics import influence
+from holdsup.stats.meta.models.diagnostics import influence
 from holdsup.stats.meta.weighted import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from holdsup.meta.explain.result import Explanation
-
 _MOST_BARS = 300
 _MOST_BANDS = 8
 
 
-def ordered_plot(result: "Explanation") -> Plot:
+def ordered_plot(result: ExplainAnalysis) -> Plot:
     def draw(ax: "Axes") -> None:
         shown = spaced(result.fit.y, _MOST_BARS)
         estimate, _, lower, upper, _ = (values[shown] for values in result.singles)
@@ -38,12 +37,12 @@ def ordered_plot(result: "Explanation") -> Plot:
         ax.legend(loc="upper left")
 
     caption = f"Each {result.observations.unit[0]} with its {result.inference.coverage} confidence interval."
-    return Plot(
-        "differences", caption + f" {_MOST_BARS} are shown, evenly spaced." * (len(result.fit.y) > _MOST_BARS), draw
-    )
+    if len(result.fit.y) > _MOST_BARS:
+        caption += f" {_MOST_BARS} are shown, evenly spaced."
+    return Plot("differences", caption, draw)
 
 
-def standardised_plot(result: "Explanation") -> Plot:
+def standardised_plot(result: ExplainAnalysis) -> Plot:
     def draw(ax: "Axes") -> None:
         left, right = panels(ax, 1, 2)[0]
         standardised = result.fit.y / result.singles.se
@@ -61,7 +60,7 @@ def standardised_plot(result: "Explanation") -> Plot:
     return Plot("standardised", "Standardised differences and Q-tests, against chance alone.", draw, (7.0, 3.2))
 
 
-def qq_plot(result: "Explanation") -> Plot:
+def qq_plot(result: ExplainAnalysis) -> Plot:
     def draw(ax: "Axes") -> None:
         residuals = influence(result.fit).standardised
         residuals = np.sort(residuals[~np.isnan(residuals)])
@@ -73,11 +72,11 @@ def qq_plot(result: "Explanation") -> Plot:
     return Plot("qq", "Normal quantile plot of the standardised residuals.", draw, (4.2, 4.0))
 
 
-def band_plots(result: "Explanation") -> list[Plot]:
+def band_plots(result: ExplainAnalysis) -> list[Plot]:
     """One plot per covariate; the first is named "band", and the others "band-2" and so on."""
     columns = list({one.column: None for term in (*result.location.terms, *result.scale.terms) for one in term})
     target = "true values" if result.fit.model.additive else "new estimates of typical precision"
-    others = " Other covariates are at their median or commonest level." * (len(columns) > 1)
+    others = " Other covariates are at their median or commonest level." if len(columns) > 1 else ""
     return [
         Plot(
             f"band-{place}".removesuffix("-1"),
@@ -88,7 +87,7 @@ def band_plots(result: "Explanation") -> list[Plot]:
     ]
 
 
-def _band(result: "Explanation", column: str, ax: "Axes") -> None:
+def _band(result: ExplainAnalysis, column: str, ax: "Axes") -> None:
     observations = result.observations
     found, shown = observations.covariates[column], spaced(result.fit.v, MOST_DOTS)
     factors = {one.column: levels for part in (result.location, result.scale) for one, levels in part.levels.items()}
@@ -123,10 +122,8 @@ def _band(result: "Explanation", column: str, ax: "Axes") -> None:
         for name, cells in values.items()
         if name != column
     ]
-    ax.set(
-        xlabel=short(column, 60) + f"\n{short('Fit at ' + ', '.join(held), 100)}" * bool(held),
-        ylabel=capital(observations.outcome),
-    )
+    others = f"\n{short('Fit at ' + ', '.join(held), 100)}" if held else ""
+    ax.set(xlabel=short(column, 60) + others, ylabel=capital(observations.outcome))
     ax.legend(loc="upper left", ncols=3, columnspacing=1.0, bbox_to_anchor=(0, 1.08))
 
 
@@ -136,7 +133,7 @@ def _typical(values: Floats | list[str], count: int) -> Floats | list[str]:
     return np.full(count, np.quantile(values, 0.5, method="lower"))
 
 
-def _typical_variance(result: "Explanation", column: str, grid: Floats) -> Floats:
+def _typical_variance(result: ExplainAnalysis, column: str, grid: Floats) -> Floats:
     """The median sampling variance, unless the covariate is itself a standard error."""
     derived, along = result.observations.derived, result.observations.covariates[column]
     role = next((role for role, values in derived.items() if values is along), None)

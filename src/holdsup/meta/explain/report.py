@@ -1,40 +1,42 @@
 """A meta-regression in words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from holdsup.meta.explain.analysis import ExplainAnalysis
 from holdsup.meta.explain.plots import band_plots, ordered_plot, qq_plot, standardised_plot
 from holdsup.meta.wording import stated
 from holdsup.report import Block, Bullets, Paragraph, Tabular
 from holdsup.report.tabled import by_column, tabular
 from holdsup.report.wording import counted, interval, intervals, joined, number, p_is, percent
-from holdsup.stats.meta.diagnostics import influence
-
-if TYPE_CHECKING:
-    from holdsup.meta.explain.result import Explanation
+from holdsup.stats.meta.models.diagnostics import influence
 
 _QUICK_WORK = 10**7
 _ROWS_PER_SCALE_COEFFICIENT = 15
 
 
-def blocks(result: "Explanation") -> list[Block]:
+def blocks(result: ExplainAnalysis) -> list[Block]:
     findings = [_heterogeneity(result), _prediction(result), _disagreement(result), _influence(result)]
     report: list[Block] = [Paragraph(_finding(result), "lead"), Bullets([text for text in findings if text])]
     report.append(coefficient_table(result))
     if 0 < len(result.scale.terms) * result.work <= _QUICK_WORK:
         report.append(tabular(by_column(result.likelihood_ratios(result.scale)), "Likelihood-ratio tests."))
     bands = band_plots(result)
-    report += [*bands[:1], ordered_plot(result), *[standardised_plot(result)] * result.observations.are_pairs]
-    return [*report, *bands[1:], qq_plot(result), *(Paragraph(note, "note") for note in result.notes())]
+    report += [*bands[:1], ordered_plot(result)]
+    if result.observations.are_pairs:
+        report.append(standardised_plot(result))
+    return [*report, *bands[1:], qq_plot(result), *(Paragraph(note, "note") for note in notes(result))]
+
+
+def notes(result: ExplainAnalysis) -> list[str]:
+    return [*boundary_notes(result), *size_notes(result), *result.observations.notes()]
 
 
 def symbol(additive: bool) -> str:
     return "τ²" if additive else "φ"
 
 
-def coefficient_table(result: "Explanation") -> Tabular:
-    table, fitted = result.columns(), result.fit
+def coefficient_table(result: ExplainAnalysis) -> Tabular:
+    table, fitted = result.coefficient_table(), result.fit
     shown = {key: table[key] for key in ("part", "term", "estimate", "se")}
     shown |= {f"{result.inference.coverage} CI": intervals(table["lower"], table["upper"]), "p": table["p"]}
     kind = "Additive" if fitted.model.additive else "Multiplicative"
@@ -46,7 +48,7 @@ def coefficient_table(result: "Explanation") -> Tabular:
     return tabular(shown, caption)
 
 
-def boundary_notes(result: "Explanation") -> list[str]:
+def boundary_notes(result: ExplainAnalysis) -> list[str]:
     fitted = result.fit
     if not fitted.model.additive and not fitted.model.floor and (below := np.sum(fitted.total < fitted.v)):
         return [f"φ was fitted freely and is shown as 1 in the {counted(int(below), 'row')} where it fell below that."]
@@ -65,14 +67,14 @@ def boundary_notes(result: "Explanation") -> list[str]:
     return [f"The fit is at the boundary: φ is held at 1 in {floored}, so the scale coefficients have no intervals."]
 
 
-def size_notes(result: "Explanation") -> list[str]:
+def size_notes(result: ExplainAnalysis) -> list[str]:
     fitted = result.fit
     if fitted.scale and fitted.model.additive and fitted.df < _ROWS_PER_SCALE_COEFFICIENT * fitted.variance_parameters:
         return ["With so few rows for the scale terms, the location's intervals are somewhat too narrow."]
     return []
 
 
-def _finding(result: "Explanation") -> str:
+def _finding(result: ExplainAnalysis) -> str:
     observations, slopes, coverage = result.observations, result.slopes, result.inference.coverage
     rows, alpha = counted(len(result.fit.y), *observations.unit), 1 - result.inference.level
     if not result.location.terms:
@@ -102,7 +104,7 @@ def _finding(result: "Explanation") -> str:
     return f"Over {rows}, {subject} {trend}. All terms together: {stated(joint)}."
 
 
-def _heterogeneity(result: "Explanation") -> str:
+def _heterogeneity(result: ExplainAnalysis) -> str:
     fitted, name = result.fit, symbol(result.fit.model.additive)
     if fitted.scale:
         values = result.heterogeneity
@@ -111,11 +113,12 @@ def _heterogeneity(result: "Explanation") -> str:
     text = f"{name} = {value}; I² = {i2}; {stated(fitted.q_test, 'Q')}."
     if not result.location.terms:
         return f"Heterogeneity: {text}"
-    share = fitted.explained
-    return f"Heterogeneity left: {text}" + f" The terms explain {percent(share / 100)} of the total." * (share >= 0)
+    if (share := fitted.explained) >= 0:
+        text += f" The terms explain {percent(share / 100)} of the total."
+    return f"Heterogeneity left: {text}"
 
 
-def _prediction(result: "Explanation") -> str:
+def _prediction(result: ExplainAnalysis) -> str:
     if result.location.terms or result.scale.terms or not result.fit.model.additive or result.inference.method == "ee":
         return ""
     new = result.predicted({}, np.ones(1))
@@ -124,7 +127,7 @@ def _prediction(result: "Explanation") -> str:
     return f"A new {subject} should lie from {ends} ({result.inference.coverage} prediction interval)."
 
 
-def _disagreement(result: "Explanation") -> str:
+def _disagreement(result: ExplainAnalysis) -> str:
     if not result.observations.are_pairs:
         return ""
     alpha, y = 1 - result.inference.level, result.fit.y
@@ -135,7 +138,7 @@ def _disagreement(result: "Explanation") -> str:
     )
 
 
-def _influence(result: "Explanation") -> str:
+def _influence(result: ExplainAnalysis) -> str:
     rows = influence(result.fit)
     names, exact = result.observations.rows.names, np.isnan(rows.cooks_distance)
     if exact.any():

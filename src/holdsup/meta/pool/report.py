@@ -1,28 +1,24 @@
 """A meta-analysis in words."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from holdsup.meta.combined import Combined
 from holdsup.meta.data.measures import MEASURES
 from holdsup.meta.forest import Section, capital, forest_plot, funnel_plot
+from holdsup.meta.pool.analysis import PoolAnalysis
 from holdsup.meta.wording import stated
 from holdsup.report import Block, Bullets, Paragraph, Tabular
 from holdsup.report.blocks import MOST_ROWS
 from holdsup.report.tabled import tabular
 from holdsup.report.wording import counted, interval, intervals, number, p_is, percent
-from holdsup.stats.meta.three_level import ThreeLevelFit
-
-if TYPE_CHECKING:
-    from holdsup.meta.pool.result import Pooling
 
 _FEW = 10  # studies; with fewer, a test of asymmetry says little
 _QUICK_THREE_LEVEL_REFITS = 20
 
 
-def blocks(result: "Pooling") -> list[Block]:
+def blocks(result: PoolAnalysis) -> list[Block]:
     pooled = result.overall
     axis = capital(pooled.studies.measure_name)
     sections = [Section(f"Pooled: {name}", subgroup) for name, subgroup in result.subgroups.items()]
@@ -44,15 +40,15 @@ def blocks(result: "Pooling") -> list[Block]:
     ]
 
 
-def notes(result: "Pooling") -> list[str]:
-    studies, model = result.overall.studies, result.overall.model
+def notes(result: PoolAnalysis) -> list[str]:
+    studies, clustered = result.overall.studies, result.overall.is_clustered
     found = studies.notes()
     roles = studies.rows.table.roles
     if len(studies) == 1:
         found.append("With one study there is nothing to pool: the interval is its own, and τ² is unknown.")
-    elif isinstance(model, ThreeLevelFit) and model.papers == 1:
+    elif clustered and result.units == 1:
         found.append("All effects come from one paper, so the variance between papers is unknown and is not included.")
-    elif studies.papers is not None and not isinstance(model, ThreeLevelFit):
+    elif studies.papers is not None and not clustered:
         found.append("Every paper has one effect, so only the sum of the two variances is known: it is τ².")
     elif studies.papers is None and len(set(studies.rows.names)) < len(studies):
         found.append(
@@ -66,10 +62,10 @@ def notes(result: "Pooling") -> list[str]:
     return found
 
 
-def _finding(result: "Pooling") -> str:
+def _finding(result: PoolAnalysis) -> str:
     pooled, studies = result.overall, result.overall.studies
     source = counted(len(studies), "study", "studies")
-    if isinstance(pooled.model, ThreeLevelFit):
+    if pooled.is_clustered:
         source = f"{len(studies):,} effects from {counted(result.units, 'paper')}"
     side = "above 0" if pooled.lower > 0 else "below 0" if pooled.upper < 0 else "compatible with 0"
     ends = np.array([pooled.estimate, pooled.lower, pooled.upper])
@@ -87,9 +83,9 @@ def _finding(result: "Pooling") -> str:
 def _heterogeneity(pooled: Combined) -> str:
     if len(pooled.studies) == 1:
         return ""
-    model, spread = pooled.model, f"τ² = {number(pooled.tau2)}"
-    if isinstance(model, ThreeLevelFit) and model.papers > 1:
-        spread += f" ({number(model.between)} between papers and {number(model.within)} within)"
+    parts, spread = pooled.model.components, f"τ² = {number(pooled.tau2)}"
+    if parts and pooled.model.units > 1:
+        spread += f" ({number(parts['between'])} between papers and {number(parts['within'])} within)"
     elif pooled.inference.method == "ee":
         spread = "τ² is assumed to be 0"
     elif not math.isnan(pooled.tau2_interval[0]):
@@ -97,7 +93,7 @@ def _heterogeneity(pooled: Combined) -> str:
     return f"Heterogeneity: {spread}; I² = {percent(pooled.i2 / 100)}; {stated(pooled.q_test, 'Q')}."
 
 
-def _prediction(result: "Pooling") -> str:
+def _prediction(result: PoolAnalysis) -> str:
     lower, upper = result.overall.prediction(hts=result.hts)
     if math.isnan(lower):
         return ""
@@ -105,7 +101,7 @@ def _prediction(result: "Pooling") -> str:
     return f"A new study's true effect should lie from {interval(lower, upper)} ({coverage} prediction interval)."
 
 
-def _subgroups(result: "Pooling") -> str:
+def _subgroups(result: PoolAnalysis) -> str:
     test = result.subgroup_test
     if test is None:
         return "There are too few subgroups or studies to test for a difference." if result.subgroups else ""
@@ -113,8 +109,8 @@ def _subgroups(result: "Pooling") -> str:
     return f"The subgroups {verdict}: {stated(test)}, with one τ² for all."
 
 
-def _robustness(result: "Pooling") -> str:
-    pooled, nested = result.overall, isinstance(result.overall.model, ThreeLevelFit)
+def _robustness(result: PoolAnalysis) -> str:
+    pooled, nested = result.overall, result.overall.is_clustered
     if result.units < 3 or len(pooled.studies) > MOST_ROWS or (nested and result.units > _QUICK_THREE_LEVEL_REFITS):
         return ""
     estimates = [refit.estimate for _, refit in result.leave_one_out]
@@ -127,7 +123,7 @@ def _robustness(result: "Pooling") -> str:
     )
 
 
-def _asymmetry(result: "Pooling") -> str:
+def _asymmetry(result: PoolAnalysis) -> str:
     if result.units < _FEW or not result.egger_tests:
         return ""
     name, line = next(iter(result.egger_tests.items()))
@@ -135,11 +131,11 @@ def _asymmetry(result: "Pooling") -> str:
     return f"Small studies {verdict} from large ones ({name} Egger test, {p_is(line.p[1])})."
 
 
-def _fits(result: "Pooling") -> Tabular:
-    fits, inference = result.columns(), result.overall.inference
+def _fits(result: PoolAnalysis) -> Tabular:
+    fits, inference = result.fit_table(), result.overall.inference
     shown = {key: fits[key] for key in ("fit", "studies", "estimate", "se")}
     shown |= {f"{inference.coverage} CI": intervals(fits["lower"], fits["upper"]), "p": fits["p"], "τ²": fits["tau2"]}
-    model = "Three-level model" if isinstance(result.overall.model, ThreeLevelFit) else "Model"
+    model = result.overall.model.title
     named = inference if len(result.overall.studies) > 1 else inference._replace(test="wald")
     return tabular(shown | {"I²": [percent(i2 / 100) for i2 in fits["i2"]]}, f"{model}: {named}.")
 

@@ -1,40 +1,21 @@
-"""The result of `pool`: its figures and tables."""
+"""The result of `pool` and its tables."""
 
-import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from holdsup.engine import progress
 from holdsup.errors import InputError
-from holdsup.meta.combined import Combined, combine, fit_studies
-from holdsup.meta.data.rows import encode
 from holdsup.meta.pool import report
+from holdsup.meta.pool.analysis import PoolAnalysis
 from holdsup.report import Block, Columns
-from holdsup.report.tabled import Tabled, by_column
-from holdsup.stats.meta.design import RedundantColumn, design
-from holdsup.stats.meta.diagnostics import egger
-from holdsup.stats.meta.inference import Estimates, Test
-from holdsup.stats.meta.three_level import ThreeLevelFit
-
-MOST_REFITS = 5_000
-MOST_THREE_LEVEL_REFITS = 500
+from holdsup.report.tabled import Tabled
 
 
 def _overall(name: str) -> Any:
     return property(lambda self: getattr(self.overall, name), doc=f"`{name}` of all the studies together.")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Pooling(Tabled):
+class Pooling(PoolAnalysis, Tabled):
     """A meta-analysis: the fit to all studies, and one to each subgroup."""
-
-    overall: Combined
-    subgroups: Mapping[str, Combined]
-    hts: bool = False
 
     estimate, se, lower, upper, p = map(_overall, ("estimate", "se", "lower", "upper", "p"))
     tau2, i2 = map(_overall, ("tau2", "i2"))
@@ -54,83 +35,12 @@ class Pooling(Tabled):
         return report.notes(self)
 
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
-        return {"fits": self._fits, "effects": self._effects, "leave-one-out": self._without_each, "egger": self._egger}
-
-    @property
-    def units(self) -> int:
-        """How many independent studies or papers there are."""
-        model = self.overall.model
-        return model.papers if isinstance(model, ThreeLevelFit) else len(self.overall.studies)
-
-    @cached_property
-    def subgroup_test(self) -> Test | None:
-        """Whether the subgroups' means differ, in a model with one τ² for all of them."""
-        if not 1 < len(self.subgroups) < self.units:
-            return None
-        studies, inference = self.overall.studies, self.overall.inference
-        codes = encode(studies.rows.labels("subgroup"))
-        dummies = design((codes == np.arange(1, len(self.subgroups))[:, None]).astype(float))
-        return fit_studies(studies, inference.method, dummies).moderator_test(inference.test)
-
-    @cached_property
-    def egger_tests(self) -> dict[str, Estimates]:
-        """Per model, the limit at perfect precision and the slope on imprecision. Empty where there is no test."""
-        studies, inference = self.overall.studies, self.overall.inference
-        if self.units < 3:
-            return {}
-        imprecision = np.sqrt(studies.variance)
-        if studies.measure == "smd" and studies.arms:
-            # The variance of g grows with g, which would look like bias.
-            imprecision = np.sqrt(sum(1 / arm.n for arm in studies.arms))
-        try:
-            if isinstance(self.overall.model, ThreeLevelFit):
-                line = fit_studies(studies, inference.method, design(imprecision[None]))
-                return {"three-level": line.coefficients(inference.test, inference.level)}
-            if np.ptp(studies.estimate) == 0:
-                return {}
-            return {
-                name: egger(studies.estimate, studies.variance, imprecision, additive=additive, level=inference.level)
-                for name, additive in (("classical", False), ("additive", True))
-            }
-        except RedundantColumn:
-            return {}
-
-    @cached_property
-    def leave_one_out(self) -> list[tuple[str, Combined]]:
-        """The refit without each study or, in a three-level model, without each paper."""
-        studies, nested = self.overall.studies, isinstance(self.overall.model, ThreeLevelFit)
-        most = MOST_THREE_LEVEL_REFITS if nested else MOST_REFITS
-        if not 2 <= self.units <= most or len(studies) > MOST_REFITS:
-            raise InputError(
-                f"Leaving one out takes from 2 to {MOST_REFITS:,} effects, in at most {MOST_THREE_LEVEL_REFITS} papers "
-                f"of a three-level model, but there are {len(studies):,}. Use explain for each row's influence.",
-                "table",
-            )
-        names = studies.rows.labels("cluster") if nested else studies.rows.names
-        codes = encode(names) if nested else np.arange(len(studies))
-        watcher, refits = progress(), []
-        watcher.expect(self.units)
-        for row in np.unique(codes, return_index=True)[1]:
-            refits.append((names[row], combine(studies.subset(codes != codes[row]), self.overall.inference)))
-            watcher.advance(1)
-        return refits
-
-    def _fits(self) -> Columns:
-        return by_column([self._record(*named) for named in [("all", self.overall), *self.subgroups.items()]])
-
-    def _record(self, name: str, pooled: Combined) -> dict[str, Any]:
-        record = {"fit": name, "studies": len(pooled.studies)}
-        record |= {key: getattr(pooled, key) for key in ("estimate", "se", "lower", "upper", "p", "tau2", "i2")}
-        record |= {"q": pooled.q_test.statistic, "q_p": pooled.q_test.p}
-        ends = {"tau2": pooled.tau2_interval, "i2": pooled.i2_interval, "prediction": pooled.prediction(hts=self.hts)}
-        for key, (lower, upper) in ends.items():
-            record |= {f"{key}_lower": lower, f"{key}_upper": upper}
-        if isinstance(self.overall.model, ThreeLevelFit):
-            model = pooled.model
-            apart = (model.between, model.within) if isinstance(model, ThreeLevelFit) and model.papers > 1 else None
-            record["tau2_between"], record["tau2_within"] = apart or (math.nan, math.nan)
-        test = pooled.inference.test if len(pooled.studies) > 1 else "wald"
-        return record | {"measure": pooled.studies.measure or "", "method": pooled.inference.method, "test": test}
+        return {
+            "fits": self.fit_table,
+            "effects": self._effects,
+            "leave-one-out": self._without_each,
+            "egger": self._egger,
+        }
 
     def _effects(self) -> Columns:
         studies, singles = self.overall.studies, self.overall.singles

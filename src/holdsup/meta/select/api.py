@@ -12,13 +12,14 @@ from holdsup.errors import InputError, between, choice
 from holdsup.meta.data.observations import Observations, read_observations
 from holdsup.meta.explain.api import model_parts
 from holdsup.meta.inference import Inference, checked_model
+from holdsup.meta.select.analysis import CRITERIA
 from holdsup.meta.select.candidates import Candidates, parse_needs
-from holdsup.meta.select.result import CRITERIA, Selection
+from holdsup.meta.select.result import Selection
 from holdsup.model.formula import Formula, Variable
-from holdsup.stats.meta.constant import least_squares
-from holdsup.stats.meta.diagnostics import LEAST_SPARE
-from holdsup.stats.meta.search import Search
-from holdsup.stats.meta.subsets import Masks
+from holdsup.stats.meta.models.diagnostics import LEAST_SPARE
+from holdsup.stats.meta.selection.search import ModelSearch
+from holdsup.stats.meta.selection.subsets import Masks
+from holdsup.stats.meta.solvers.constant import least_squares
 from holdsup.stats.meta.weighted import Floats
 from holdsup.tables import Source
 
@@ -107,7 +108,7 @@ def select(
     observations = read_observations(data, variables, measure=measure, columns=columns, sheet=sheet, decimal=decimal)
     full_location, full_scale = model_parts(observations, location.terms, scales.terms)
     parts = location.arrays(full_location), scales.arrays(full_scale)
-    search = Search(observations.y, observations.v, *parts, model.likelihood, criterion == "loo")
+    search = ModelSearch(observations.y, observations.v, *parts, model.likelihood, criterion == "loo")
     if search.leave_one_out:
         _check_each_row_can_be_left_out(search, observations, full_scale.design.columns)
     with Runner(workers=workers, scheduler=scheduler) as runner:
@@ -137,7 +138,7 @@ def _check_search(
         )
 
 
-def _check_each_row_can_be_left_out(search: Search, observations: Observations, z: Floats) -> None:
+def _check_each_row_can_be_left_out(search: ModelSearch, observations: Observations, z: Floats) -> None:
     for columns in (search.columns, np.vstack([z, search.y])):
         alone = least_squares(columns, np.ones(len(search.y))).spare <= LEAST_SPARE
         if alone.any():
@@ -148,7 +149,7 @@ def _check_each_row_can_be_left_out(search: Search, observations: Observations, 
             )
 
 
-def _scores(search: Search, masks: Masks, scale_masks: Masks, runner: Runner) -> tuple[Floats, Floats | None]:
+def _scores(search: ModelSearch, masks: Masks, scale_masks: Masks, runner: Runner) -> tuple[Floats, Floats | None]:
     """The log-likelihoods as [scales, locations], and the leave-one-out deviances if they are wanted."""
     work = _work_per_model(search, len(masks) * len(scale_masks))
     across = min(len(masks), max(1, _CHUNK_WORK // work) if work else _SWEPT_BLOCK)
@@ -168,7 +169,7 @@ def _scores(search: Search, masks: Masks, scale_masks: Masks, runner: Runner) ->
     return scores[0], scores[1] if search.leave_one_out else None
 
 
-def _work_per_model(search: Search, models: int) -> int:
+def _work_per_model(search: ModelSearch, models: int) -> int:
     """Rows fitted for one model; none where a shared elimination does the work. Refuses too much in all."""
     n, scaled = len(search.y), len(search.scale.covariates) > 0
     if not scaled and not search.leave_one_out and search.sweep:

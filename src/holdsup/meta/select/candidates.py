@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from holdsup.errors import InputError
+from holdsup.mentions import Option
 from holdsup.meta.explain.covariates import Covariates
 from holdsup.model.formula import Formula, Term, Variable, distinct, is_margin, parse, term_name
-from holdsup.stats.meta.search import Part
-from holdsup.stats.meta.subsets import Masks, count_subsets, subsets
+from holdsup.stats.meta.selection.search import Part
+from holdsup.stats.meta.selection.subsets import Masks, count_subsets, subsets
 
 Rules = Sequence[tuple[frozenset[Variable], Term]]  # a term, and one that it needs
 
@@ -35,8 +36,9 @@ class Candidates:
     @classmethod
     def of(cls, part: str, always: tuple[str, Formula], candidates: tuple[str, Formula], rules: Rules) -> "Candidates":
         """From two (option, formula) pairs."""
-        fixed = parse(always[1], always[0])
-        terms = distinct((*fixed, *parse(candidates[1], candidates[0])))
+        (always_option, always_formula), (free_option, free_formula) = always, candidates
+        fixed = parse(always_formula, always_option)
+        terms = distinct((*fixed, *parse(free_formula, free_option)))
         free, places = terms[len(fixed) :], {frozenset(term): at - len(fixed) for at, term in enumerate(terms)}
         margins = [(frozenset(whole), term) for whole in terms for term in terms if is_margin(term, whole)]
         needs = []
@@ -48,7 +50,7 @@ class Candidates:
                 where = "not among its terms" if second is None else "only a candidate, while the first is always in"
                 raise InputError(
                     f"In the {part}, {term_name(terms[first + len(fixed)])} needs {term_name(needed)}, which is "
-                    f"{where}. Add it to --{(always if first < 0 else candidates)[0].replace('_', '-')}.",
+                    f"{where}. Add it to {Option(always_option if first < 0 else free_option)}.",
                     "needs",
                 )
             if second >= 0:

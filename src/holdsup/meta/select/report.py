@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from holdsup.mentions import Option
 from holdsup.meta.explain.report import boundary_notes, coefficient_table, symbol
 from holdsup.meta.forest import capital
+from holdsup.meta.select.analysis import SelectAnalysis
 from holdsup.report import Block, Columns, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLUE, VERMILION, panels, short
 from holdsup.report.tabled import tabular
@@ -14,12 +16,10 @@ from holdsup.report.wording import counted, percent
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from holdsup.meta.select.result import Selection
-
 _SHOWN = 10
 
 
-def blocks(result: "Selection") -> list[Block]:
+def blocks(result: SelectAnalysis) -> list[Block]:
     weights = "Akaike weights" if result.criterion in ("aic", "aicc") else "weights"
     return [
         Paragraph(_finding(result), "lead"),
@@ -34,18 +34,18 @@ def blocks(result: "Selection") -> list[Block]:
     ]
 
 
-def notes(result: "Selection") -> list[str]:
+def notes(result: SelectAnalysis) -> list[str]:
     found = ["Intervals after selection are too narrow, and p-values too small: the same data chose the terms."]
     if result.model.method == "reml" and result.locations.free and result.criterion != "loo":
         found.append("A ranking of locations by REML changes with the outcome's units; one by ML does not.")
     if unbounded := int(np.isinf(result.scores).sum()):
         found.append(f"Left out {counted(unbounded, 'model')} whose likelihood has no maximum without the floor on φ.")
     if result.count > result.keep:
-        found.append(f"The table of models lists the best {result.keep:,}; --keep changes that.")
+        found.append(f"The table of models lists the best {result.keep:,}; {Option('keep')} changes that.")
     return [*found, *result.observations.notes()]
 
 
-def _finding(result: "Selection") -> str:
+def _finding(result: SelectAnalysis) -> str:
     parts = [f"the location {result.location}" if result.location else "no location terms"]
     if result.scales.terms:
         parts.append(f"the scale {result.scale}" if result.scale else "constant heterogeneity")
@@ -58,7 +58,7 @@ def _finding(result: "Selection") -> str:
     )
 
 
-def _models(result: "Selection", table: Columns, first: list[str], caption: str) -> Tabular:
+def _models(result: SelectAnalysis, table: Columns, first: list[str], caption: str) -> Tabular:
     """Long formulas come last, so that the figures stay side by side."""
     shown = {key: table[key] for key in (*first, result.criterion, "delta", "weight")}
     parts = [name for name, part in (("location", result.locations), ("scale", result.scales)) if part.free]
@@ -68,7 +68,7 @@ def _models(result: "Selection", table: Columns, first: list[str], caption: str)
     return Tabular([*figures.header, *parts], rows, caption, len(shown) + len(parts))
 
 
-def size_plot(result: "Selection") -> Plot:
+def size_plot(result: SelectAnalysis) -> Plot:
     def draw(ax: "Axes") -> None:
         draw_sizes(result, *panels(ax, 1, 2)[0])
 
@@ -76,7 +76,7 @@ def size_plot(result: "Selection") -> Plot:
     return Plot("sizes", caption, draw, (7.0, 3.0))
 
 
-def draw_sizes(result: "Selection", first: "Axes", second: "Axes") -> None:
+def draw_sizes(result: SelectAnalysis, first: "Axes", second: "Axes") -> None:
     table = result.by_size
     best = int(np.argmin(table[result.criterion]))
     left = f"{'Mean residual' if result.scales.terms else 'Residual'} {symbol(result.model.additive)}"
@@ -91,10 +91,11 @@ def draw_sizes(result: "Selection", first: "Axes", second: "Axes") -> None:
     first.legend()
 
 
-def _importance_plot(result: "Selection") -> Plot:
+def _importance_plot(result: SelectAnalysis) -> Plot:
     table = result.importance()
-    both = len(set(table["part"])) > 1
-    names = [short(term) + f" ({part})" * both for part, term in zip(table["part"], table["term"], strict=True)]
+    names = [short(term) for term in table["term"]]
+    if len(set(table["part"])) > 1:
+        names = [f"{name} ({part})" for name, part in zip(names, table["part"], strict=True)]
 
     def draw(ax: "Axes") -> None:
         ax.barh(range(len(names)), table["importance"], color=BLUE, height=0.6)

@@ -19,7 +19,7 @@ class RedundantColumn(ValueError):
         self.index, self.made_of = index, made_of
 
 
-class Design(NamedTuple):
+class DesignMatrix(NamedTuple):
     """An intercept and covariates as orthogonal `columns` [p, n] of mean square 1, the first of them all ones."""
 
     columns: Floats
@@ -39,8 +39,8 @@ class Design(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def intercept_only(n: int) -> Design:
-    return Design(np.ones((1, n)), np.empty(0), np.empty((0, 0)))
+def intercept_only(n: int) -> DesignMatrix:
+    return DesignMatrix(np.ones((1, n)), np.empty(0), np.empty((0, 0)))
 
 
 def standardised(covariates: Floats) -> tuple[Floats, Floats, Floats]:
@@ -56,7 +56,7 @@ def standardised(covariates: Floats) -> tuple[Floats, Floats, Floats]:
     return centred / spreads[:, None], means, spreads
 
 
-def design(covariates: Floats) -> Design:
+def design(covariates: Floats) -> DesignMatrix:
     """The design of an intercept and these covariates, given as [count, n] with count < n."""
     count, n = covariates.shape
     if count == 0:
@@ -70,7 +70,7 @@ def design(covariates: Floats) -> Design:
         raise RedundantColumn(index, np.flatnonzero(np.abs(shares) > 1e-6).tolist())
     columns = np.ones((count + 1, n))
     columns[1:] = q.T * n**0.5
-    return Design(columns, means, np.linalg.inv(r) * (n**0.5 / spreads[:, None]))
+    return DesignMatrix(columns, means, np.linalg.inv(r) * (n**0.5 / spreads[:, None]))
 
 
 def with_outcome(columns: Floats, y: Floats, v: Floats) -> tuple[Floats, float]:

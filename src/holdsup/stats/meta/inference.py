@@ -64,11 +64,16 @@ class Reference(NamedTuple):
         return Test(statistic / count, count, float(fdtrc(count, self.df, statistic / count)), self.df)
 
 
+def variance_factor(test: str, kappa: Any) -> Any:
+    """What the named test multiplies Wald's variance by, given the residuals' weighted mean square κ. Broadcasts."""
+    return {"hartung-knapp": np.fmax(kappa, 1.0), "hartung-knapp-unfloored": kappa, "wald": 1.0}[test]
+
+
 def reference(test: str, kappa: float, df: float) -> Reference:
-    """The named test, given the weighted mean square κ of the residuals and their degrees of freedom."""
+    """The named test, given κ and its degrees of freedom."""
     if test == "wald" or df == 0:
         return Reference(1.0, math.inf)
-    return Reference(max(1.0, kappa) if test == "hartung-knapp" else kappa, df)
+    return Reference(float(variance_factor(test, kappa)), df)
 
 
 def chi_square(statistic: float, df: int) -> Test:

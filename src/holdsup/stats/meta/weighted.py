@@ -138,3 +138,12 @@ def chosen_columns(columns: Floats, chosen: Flags) -> tuple[Floats, Floats, Floa
                 subset[row, i] = q[row, i] = columns[j, i]
             row += 1
     return subset, q, r, orthogonalise(q, r, p)
+
+
+def take_in(products: Floats, logs: Floats, count: int) -> tuple[Floats, Floats]:
+    """Eliminate the first columns of cross-products [models, columns, columns, grid], adding their pivots' logs."""
+    for _ in range(count):
+        pivot, rest = products[:, 0, 0], products[:, 0, 1:]
+        logs = logs + np.log(pivot)
+        products = products[:, 1:, 1:] - rest[:, None] * (rest / pivot[:, None])[:, :, None]
+    return products, logs

@@ -75,7 +75,7 @@ def _golden_levels(level: float, *shrinkages: float) -> tuple[tuple[str, float],
     return ("golden", level), *relaxed
 
 
-class Limits(NamedTuple):
+class Cutoffs(NamedTuple):
     """What the settings imply, in the form that `verdicts` compares against."""
 
     level: float
@@ -91,9 +91,9 @@ class Limits(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def limits_of(rules: Rules) -> Limits:
+def limits_of(rules: Rules) -> Cutoffs:
     golden, moderate, high = (float(critical_z(level, 1.0, "golden")) ** 2 for level in rules.golden_levels.values())
-    return Limits(
+    return Cutoffs(
         level=float(rules.level),
         meta_z=float(upper_quantile(rules.level**2)),
         log_bf=math.log(rules.bf_threshold),
@@ -108,14 +108,14 @@ def limits_of(rules: Rules) -> Limits:
 
 
 @inlined
-def moving_limits(limits: Limits, controlled: Curve, c: Values) -> tuple[Values, Values]:
+def moving_limits(limits: Cutoffs, controlled: Curve, c: Values) -> tuple[Values, Values]:
     """The two limits that depend on the variance ratio. They hold all the logarithms, so `verdicts` has none."""
     return limits.log_bf - 0.5 * np.log1p(c), controlled_critical_squared(controlled, c)
 
 
 @inlined
 def verdicts(
-    limits: Limits,
+    limits: Cutoffs,
     z_o: Values,
     z_r: Values,
     p_o: Values,

@@ -15,10 +15,10 @@ from scipy.special import ndtr
 
 from holdsup.compiled import kernel
 from holdsup.errors import InputError
-from holdsup.stats.meta.reml import reml_batch
+from holdsup.stats.meta.solvers.reml import reml_batch
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.numerics import Curve
-from holdsup.stats.replication.rules import Limits, Rules, limits_of, moving_limits, verdicts
+from holdsup.stats.replication.rules import Cutoffs, Rules, limits_of, moving_limits, verdicts
 from holdsup.stats.replication.sceptical import controlled_curve
 from holdsup.stats.replication.student import student_curve, tabulated_z
 
@@ -50,7 +50,7 @@ OwnRule = Callable[[Findings], Any]
 
 
 @dataclass(frozen=True)
-class Grid:
+class ScenarioGrid:
     """The levels of every factor, with effects positive for benefit. The tallies' axes are in this order."""
 
     rules: tuple[Rules, ...]
@@ -90,7 +90,7 @@ class _Species(NamedTuple):
 
 
 def tally_chunk(
-    grid: Grid, own_rules: tuple[tuple[str, OwnRule], ...], rng: np.random.Generator, reps: int
+    grid: ScenarioGrid, own_rules: tuple[tuple[str, OwnRule], ...], rng: np.random.Generator, reps: int
 ) -> dict[str, Values]:
     """Counts and sums that add up over chunks. Their axes are the grid's factors that matter, then the criterion.
 
@@ -127,7 +127,7 @@ def _variance_factors(rng: np.random.Generator, n: int, shape: Any) -> Values:
     return rng.standard_gamma(n - 1, shape) / (n - 1)
 
 
-def _human_findings(grid: Grid, rng: np.random.Generator, reps: int) -> Iterator[_Species]:
+def _human_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) -> Iterator[_Species]:
     normals, effects = rng.standard_normal(reps), np.array(grid.mu_human, dtype=float)
     for n in grid.n_human:
         factors = _variance_factors(rng, n, reps)
@@ -140,7 +140,7 @@ def _human_findings(grid: Grid, rng: np.random.Generator, reps: int) -> Iterator
             yield _Species(se, t.reshape(-1, reps), p.reshape(-1, reps))
 
 
-def _animal_findings(grid: Grid, rng: np.random.Generator, reps: int) -> Iterator[tuple[Values, _Species]]:
+def _animal_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) -> Iterator[tuple[Values, _Species]]:
     """The pooled estimates' errors, and the findings. The arrays are reused from one to the next."""
     shape, effects = (reps, max(grid.k)), np.array(grid.mu_animal, dtype=float)
     all_normals = rng.standard_normal(shape)
@@ -198,7 +198,7 @@ def _continue(errors: Values, z: Values, p: Values, level: float, weights: Value
 
 
 @kernel
-def _count(limits: Limits, curve: Curve, animals: _Species, humans: _Species, weights: Values, counts: Values) -> None:
+def _count(limits: Cutoffs, curve: Curve, animals: _Species, humans: _Species, weights: Values, counts: Values) -> None:
     reps = len(animals.se)
     c, bf_limit, controlled = np.empty(reps), np.empty(reps), np.empty(reps)
     for i in range(reps):

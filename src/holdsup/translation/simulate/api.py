@@ -16,7 +16,7 @@ from holdsup.engine.runner import stream
 from holdsup.engine.tally import add
 from holdsup.errors import InputError, between, listing
 from holdsup.files import FileSource, Upload
-from holdsup.stats.replication.translation import Grid, OwnRule, tally_chunk
+from holdsup.stats.replication.translation import OwnRule, ScenarioGrid, tally_chunk
 from holdsup.tables import Source
 from holdsup.tables.settings import read_settings, validated
 from holdsup.tables.sources import WORKBOOK_SUFFIXES
@@ -152,7 +152,7 @@ def _scenario(
     return validated(Scenario, keys, name), tuple(notes)
 
 
-def _checked_rules(own_rules: Mapping[str, OwnRule], grid: Grid) -> tuple[tuple[str, OwnRule], ...]:
+def _checked_rules(own_rules: Mapping[str, OwnRule], grid: ScenarioGrid) -> tuple[tuple[str, OwnRule], ...]:
     for name, rule in own_rules.items():
         if name in reserved_names(grid.rules[0]) or name.endswith("_mcse") or name.startswith("golden_"):
             raise InputError(f"A rule cannot be called {name!r}, as the result's columns use that name.", "own_rules")
@@ -161,7 +161,7 @@ def _checked_rules(own_rules: Mapping[str, OwnRule], grid: Grid) -> tuple[tuple[
     return tuple(own_rules.items())
 
 
-def _checked_reps(reps: int, grid: Grid) -> int:
+def _checked_reps(reps: int, grid: ScenarioGrid) -> int:
     most = int(min(1e11, MOST_STEPS / grid.steps))
     if not (1 <= reps <= most and reps == np.floor(reps)):
         raise InputError(f"reps must be a whole number from 1 to {most:,} for this grid, but it is {reps!r}.", "reps")

@@ -34,7 +34,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class LoopLayout:
     """`row` and `column` are the positions of the factors that make the panels. The others loop, slowest first."""
 
     factors: Sequence[Factor]
@@ -66,14 +66,14 @@ class Layout:
         return np.moveaxis(values, first, range(len(first))).reshape(*self.shape, -1)
 
 
-def arrange(factors: Sequence[Factor], rows: str = "", columns: str = "") -> Layout:
+def arrange(factors: Sequence[Factor], rows: str = "", columns: str = "") -> LoopLayout:
     """Panels for the two titled factors, where each has few levels."""
     fitting = {factor.title: at for at, factor in enumerate(factors) if len(factor.levels) <= _MOST_PANELS}
-    return Layout(factors, fitting.get(rows), fitting.get(columns))
+    return LoopLayout(factors, fitting.get(rows), fitting.get(columns))
 
 
 def draw(
-    layout: Layout,
+    layout: LoopLayout,
     lines: Sequence[Line],
     quantity: str,
     references: Mapping[str, float],
@@ -114,7 +114,7 @@ def draw(
 
 
 def side_by_side(
-    parts: Sequence[tuple[Layout, Sequence[Line], str]], quantity: str, references: Mapping[str, float], ax: "Axes"
+    parts: Sequence[tuple[LoopLayout, Sequence[Line], str]], quantity: str, references: Mapping[str, float], ax: "Axes"
 ) -> None:
     """Two plots of one panel each, with factors of their own and one scale of percentages."""
     tallest = max((layout for layout, _, _ in parts), key=lambda layout: len(layout.loops))
@@ -127,7 +127,7 @@ def side_by_side(
 
 def _panel(
     ax: "Axes",
-    layout: Layout,
+    layout: LoopLayout,
     lines: Sequence[Line],
     values: Sequence[Values],
     references: Mapping[str, float],

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 from holdsup.errors import InputError
 from holdsup.replication.rules.scoring import benefit_sign
 from holdsup.stats.replication.rules import Rules
-from holdsup.stats.replication.translation import Grid
+from holdsup.stats.replication.translation import ScenarioGrid
 from holdsup.tables.settings import Settings, one_of, to_toml
 
 MOST_SCENARIOS = 20_000
@@ -94,7 +94,7 @@ class Scenario(Settings):
     def count(self) -> int:
         return math.prod(map(len, self.factors.values()))
 
-    def grid(self) -> Grid:
+    def grid(self) -> ScenarioGrid:
         if self.count > MOST_SCENARIOS:
             raise InputError(
                 f"The grid has {self.count:,} scenarios, past the limit of {MOST_SCENARIOS:,}. Shorten a list, or "
@@ -107,7 +107,7 @@ class Scenario(Settings):
         variants = tuple(Rules(level, bf, w, *shrinkages, same) for level, bf, w, same in product(*settings))
         for name in ("mu_animal", "mu_human"):
             factors[name] = tuple(sign * effect for effect in factors[name])
-        return Grid(variants, **factors)
+        return ScenarioGrid(variants, **factors)
 
     def to_toml(self) -> str:
         """The text of a scenario file that gives this scenario."""

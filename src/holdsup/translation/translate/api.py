@@ -10,7 +10,7 @@ from holdsup.stats.replication.priors import Belief
 from holdsup.stats.replication.rules import Rules
 from holdsup.tables import Source
 from holdsup.translation.species import Finding, read_review
-from holdsup.translation.translate.result import Translation, Trial
+from holdsup.translation.translate.result import HumanTrial, Translation
 
 
 def translate(
@@ -94,7 +94,7 @@ def translate(
     return Translation(review, sign, rules, animal, trial=trial)
 
 
-def _trial(animal: Finding, rules: Rules, shrinkage: float, power: float, sd: float | None, tau: float) -> Trial:
+def _trial(animal: Finding, rules: Rules, shrinkage: float, power: float, sd: float | None, tau: float) -> HumanTrial:
     estimate, se = abs(animal.pooled.estimate), animal.pooled.se
     expected = (1 - shrinkage) * estimate
     # The animal finding is as uncertain as its test says: t/z times its standard error.
@@ -109,4 +109,4 @@ def _trial(animal: Finding, rules: Rules, shrinkage: float, power: float, sd: fl
             )
         unit_variance = 2 + expected**2 / 4
     n = unit_variance and unit_variance / se**2
-    return Trial(shrinkage, tau, Sizing.solve(animal.z, se, beliefs, "predictive", rules, power, n))
+    return HumanTrial(shrinkage, tau, Sizing.solve(animal.z, se, beliefs, "predictive", rules, power, n))

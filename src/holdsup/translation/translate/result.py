@@ -29,7 +29,7 @@ _MOST_SPECIES = 12
 _CRITERIA = {"none": "always", "lenient": "the estimate is beneficial", "strict": "it is also significant"}
 
 
-class Trial(NamedTuple):
+class HumanTrial(NamedTuple):
     """The human trial that the animal finding calls for, and what was assumed."""
 
     shrinkage: float
@@ -46,7 +46,7 @@ class Translation(Tabled):
     rules: Rules
     animal: Finding
     human: Finding | None = None
-    trial: Trial | None = None
+    trial: HumanTrial | None = None
 
     @property
     def title(self) -> str:

@@ -13,9 +13,9 @@ from functools import cache
 import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval, polyvander
 
-from holdsup.stats.meta.constant import best_factor, least_squares
-from holdsup.stats.meta.subsets import Masks, column_counts
-from holdsup.stats.meta.weighted import Floats, Likelihood, log_likelihood
+from holdsup.stats.meta.selection.subsets import Masks, column_counts
+from holdsup.stats.meta.solvers.constant import best_factor, least_squares
+from holdsup.stats.meta.weighted import Floats, Likelihood, log_likelihood, take_in
 
 _STEP = 0.16
 _HALF = 6  # grid points on each side of a peak
@@ -81,15 +81,6 @@ def sweep(columns: Floats, v: Floats, always: int, widths: Sequence[int], likeli
         return None
     stacked = np.stack([*products, columns @ columns.T], axis=-1)
     return Sweep(stacked, np.array(log_variances), n, smallest, always, widths, likelihood)
-
-
-def take_in(products: Floats, logs: Floats, count: int) -> tuple[Floats, Floats]:
-    """Eliminate the first columns of cross-products [models, columns, columns, grid], adding their pivots' logs."""
-    for _ in range(count):
-        pivot, rest = products[:, 0, 0], products[:, 0, 1:]
-        logs = logs + np.log(pivot)
-        products = products[:, 1:, 1:] - rest[:, None] * (rest / pivot[:, None])[:, :, None]
-    return products, logs
 
 
 @cache

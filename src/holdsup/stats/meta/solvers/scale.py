@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdsup.compiled import jitable, kernel
-from holdsup.stats.meta.steps import SLACK, constrain, newton_step
+from holdsup.stats.meta.solvers.steps import SLACK, constrain, newton_step
 from holdsup.stats.meta.weighted import (
     Flags,
     Floats,

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import chdtri
 
-from holdsup.stats.meta.constant import constant_fits, least_squares
-from holdsup.stats.meta.regression import Fit, best_scales, total_variance
-from holdsup.stats.meta.scale import scale_fits
-from holdsup.stats.meta.scan import falling_root
-from holdsup.stats.meta.starts import sloped_starts
+from holdsup.stats.meta.models.regression import Fit, best_scales, total_variance
+from holdsup.stats.meta.solvers.constant import constant_fits, least_squares
+from holdsup.stats.meta.solvers.scale import scale_fits
+from holdsup.stats.meta.solvers.scan import falling_root
+from holdsup.stats.meta.solvers.starts import sloped_starts
 from holdsup.stats.meta.weighted import Floats, log_likelihood
 
 Interval = tuple[float, float]

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.stats.meta.design import Design, RedundantColumn, design
+from holdsup.stats.meta.design import DesignMatrix, RedundantColumn, design
 from holdsup.stats.meta.inference import Estimates
-from holdsup.stats.meta.regression import Fit, Model, Unbounded, fit, total_variance
+from holdsup.stats.meta.models.regression import Fit, Model, Unbounded, fit, total_variance
 from holdsup.stats.meta.weighted import Floats
 
 LEAST_SPARE = 1e-20  # 1 - h of a row that the model fits exactly whatever its value
@@ -38,7 +38,7 @@ def influence(whole: Fit, *, refit: bool = False) -> Influence:
 
 
 def _refitted(whole: Fit, row: int) -> tuple[float, float, float]:
-    def others(part: Design) -> Design:
+    def others(part: DesignMatrix) -> DesignMatrix:
         return design(np.delete(part.columns[1:], row, axis=1))
 
     scale = whole.scale.design if whole.scale else None

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
-from holdsup.stats.meta.constant import Solution, best_factor, constant_fits, least_squares, q_root
-from holdsup.stats.meta.design import Design, intercept_only, with_outcome
-from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, criteria, reference
-from holdsup.stats.meta.reml import reml_batch
-from holdsup.stats.meta.scale import LARGEST_LOG, ScaleFits, scale_fits
-from holdsup.stats.meta.starts import constant_starts, sloped_starts
+from holdsup.stats.meta.design import DesignMatrix, intercept_only, with_outcome
+from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, reference
+from holdsup.stats.meta.models.fitted import MetaFit
+from holdsup.stats.meta.solvers.constant import Solution, best_factor, constant_fits, least_squares, q_root
+from holdsup.stats.meta.solvers.reml import reml_batch
+from holdsup.stats.meta.solvers.scale import LARGEST_LOG, ScaleFits, scale_fits
+from holdsup.stats.meta.solvers.starts import constant_starts, sloped_starts
 from holdsup.stats.meta.weighted import Flags, Floats, Likelihood, log_likelihood
 
 METHODS = {
@@ -49,7 +50,7 @@ DEFAULT = Model()
 class Scale(NamedTuple):
     """The fitted scale part, in the basis of its design."""
 
-    design: Design
+    design: DesignMatrix
     coefficients: Floats
     curvature: Floats
 
@@ -63,19 +64,23 @@ def from_log(level: Floats) -> Floats:
 
 
 def fit(
-    y: Floats, v: Floats, location: Design | None = None, scale: Design | None = None, model: Model = DEFAULT
+    y: Floats,
+    v: Floats,
+    location: DesignMatrix | None = None,
+    scale: DesignMatrix | None = None,
+    model: Model = DEFAULT,
 ) -> "Fit":
     """Fit one model to finite estimates `y` with variances `v` above 0. There must be more rows than coefficients."""
     location = location or intercept_only(len(y))
     v = np.require(v, np.float64, ["C", "W"])
     columns, centre = with_outcome(location.columns, y, v)
     if scale is None or len(scale.columns) == 1:
-        return Fit(y, v, location, model, columns, centre, _constant(columns, v, model))
+        return Fit(y, v, location, centre, _constant(columns, v, model), model, columns)
     best = best_scales(columns, np.ones((1, len(location.columns)), bool), v, scale.columns, model.likelihood)
     if not math.isfinite(best.loglik[0]):
         raise Unbounded
     part = Scale(scale, best.coefficients[0], best.curvature[0])
-    return Fit(y, v, location, model, columns, centre, from_log(part.coefficients @ scale.columns), part)
+    return Fit(y, v, location, centre, from_log(part.coefficients @ scale.columns), model, columns, part)
 
 
 def best_scales(
@@ -115,16 +120,11 @@ def _constant(columns: Floats, v: Floats, model: Model) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """A fitted model. `heterogeneity` is τ² or φ: one number, or one per row when there is a `scale` part."""
+class Fit(MetaFit):
+    """Independent rows. `heterogeneity` is τ² or φ: one number, or one per row when there is a `scale` part."""
 
-    y: Floats
-    v: Floats
-    location: Design
     model: Model
     columns: Floats
-    centre: float
-    heterogeneity: Floats | float
     scale: Scale | None = None
 
     @property
@@ -152,23 +152,18 @@ class Fit:
     def reference(self, test: str) -> Reference:
         return reference(test, self.solution.q / self.df if self.df else math.nan, self.df)
 
-    def coefficients(self, test: str, level: float = 0.95) -> Estimates:
-        """The intercept and the slopes."""
-        return self.means(self.location.to_original.T, test, level, np.arange(len(self.location.columns)) == 0)
+    def combinations(self, rows: Floats) -> tuple[Floats, Floats]:
+        return self.solution.coefficients @ rows, ((self.root_covariance.T @ rows) ** 2).sum(axis=0)
 
-    def means(self, rows: Floats, test: str, level: float = 0.95, centred: Floats | bool = True) -> Estimates:
-        """The mean outcome at `rows` [p, count], given in the design's basis."""
-        estimate = self.solution.coefficients @ rows + self.centre * centred
-        return self.reference(test).estimates(estimate, ((self.root_covariance.T @ rows) ** 2).sum(axis=0), level)
-
-    def moderator_test(self, test: str) -> Test:
-        """The joint test of all slopes."""
+    def slopes_statistic(self) -> float:
         explained = self.solution.r[1:, 1:] @ self.solution.coefficients[1:]
-        return self.reference(test).joint(float(explained @ explained), len(explained))
+        return float(explained @ explained)
+
+    def weights(self) -> Floats:
+        return 1 / self.total
 
     @property
     def q_test(self) -> Test:
-        """Cochran's test of residual heterogeneity."""
         return chi_square(self.equal_effects.q, self.df)
 
     @cached_property
@@ -186,9 +181,7 @@ class Fit:
 
     @property
     def criteria(self) -> dict[str, float]:
-        p, reml = len(self.location.columns), self.model.method == "reml"
-        found = criteria(self.loglik, len(self.y), p, self.variance_parameters, reml)
-        return {name: float(value) for name, value in found.items()}
+        return self._criteria(self.loglik, self.variance_parameters, self.model.method == "reml")
 
     @cached_property
     def boundary(self) -> bool:
@@ -226,7 +219,6 @@ class Fit:
         return self.df / float((self.equal_effects.spare / self.v).sum()) if self.df else math.nan
 
     def i2(self, tau2: float | None = None) -> float:
-        """The percentage of the variance that is heterogeneity, at the fitted τ² or another."""
         if tau2 is None and (self.model.method == "ee" or not self.model.additive):
             return 100 * (1 - 1 / max(1.0, self.h2)) if self.df else math.nan
         tau2 = float(self.heterogeneity) if tau2 is None else tau2
@@ -258,7 +250,7 @@ class Fit:
 
     def heterogeneity_interval(self, level: float = 0.95) -> tuple[float, float]:
         """The Q-profile interval of a constant τ² or φ. It stays valid when the estimate is at its boundary."""
-        if self.df == 0:
+        if self.df == 0 or self.model.method == "ee":
             return math.nan, math.nan
         targets = chdtri(self.df, [(1 - level) / 2, (1 + level) / 2])
         if self.model.additive:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.stats.meta.constant import constant_fits, held_out_deviances
 from holdsup.stats.meta.design import design, standardised, with_outcome
-from holdsup.stats.meta.regression import best_scales, from_log, total_variance
-from holdsup.stats.meta.subsets import Masks, column_counts, column_flags
-from holdsup.stats.meta.sweep import Sweep, sweep
+from holdsup.stats.meta.models.regression import best_scales, from_log, total_variance
+from holdsup.stats.meta.selection.subsets import Masks, column_counts, column_flags
+from holdsup.stats.meta.selection.sweep import Sweep, sweep
+from holdsup.stats.meta.solvers.constant import constant_fits, held_out_deviances
 from holdsup.stats.meta.weighted import Flags, Floats, Likelihood
 
 
@@ -32,7 +32,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class ModelSearch:
     """The data of a search. With `leave_one_out`, models are also scored by how well they predict each row."""
 
     y: Floats

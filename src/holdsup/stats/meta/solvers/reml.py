@@ -10,19 +10,19 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from holdsup.compiled import inlined, jitable, kernel
-from holdsup.stats.meta.scan import global_maximum
+from holdsup.stats.meta.solvers.scan import global_maximum
+from holdsup.stats.meta.weighted import Floats
 
-Floats = NDArray[np.float64]
 Studies = tuple[Floats, Floats, float, float]  # estimates, variances, the most precise estimate and its variance
 
 # Past this ratio of variances tr P² loses too many digits for Newton's method and the proof.
 _WIDEST_RATIO = 1e4
 
 
-class Pooled(NamedTuple):
+class RemlFits(NamedTuple):
     """One value per problem. `se` is Wald's; Hartung-Knapp multiplies its square by `kappa`, which is not floored."""
 
     tau2: Floats
@@ -31,7 +31,7 @@ class Pooled(NamedTuple):
     kappa: Floats
 
 
-def reml_batch(estimates: ArrayLike, variances: ArrayLike) -> Pooled:
+def reml_batch(estimates: ArrayLike, variances: ArrayLike) -> RemlFits:
     """Pool each row of two arrays of shape [problems, studies] by REML.
 
     Estimates must be finite and variances above 0. A single study gives τ² = 0 and a `kappa` of NaN.
@@ -47,7 +47,7 @@ def reml_batch(estimates: ArrayLike, variances: ArrayLike) -> Pooled:
         raise ValueError(f"Expected two arrays of one shape [problems, studies], not {y.shape} and {v.shape}.")
     fits = np.empty((4, len(y)))
     _fit_rows(y, v, fits)
-    return Pooled(*fits)
+    return RemlFits(*fits)
 
 
 @kernel

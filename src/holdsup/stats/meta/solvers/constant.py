@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdsup.compiled import jitable, kernel
-from holdsup.stats.meta.scan import falling_root, global_maximum
+from holdsup.stats.meta.solvers.scan import falling_root, global_maximum
 from holdsup.stats.meta.weighted import (
     Flags,
     Floats,
