@@ -8,7 +8,7 @@ from scipy import integrate
 from scipy.special import ndtr, ndtri
 
 from holdsup import InputError, stats
-from holdsup.stats.replication.regions import RULES
+from holdsup.stats.replication.catalogue import DESIGN_RULES
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.student import student_curve, tabulated_z
 
@@ -112,7 +112,7 @@ def test_power_is_the_share_of_simulated_replications_that_succeed(z_o, c, same_
     effect = 0.7 * z_o + rng.normal(0, np.sqrt(1 + 2 * 0.5), reps)
     z_r = effect * np.sqrt(c) + rng.normal(size=reps)
     for rule, success in decide(Rules(require_same_sign=same_sign), np.full(reps, z_o), z_r, c).items():
-        if rule in RULES:
+        if rule in DESIGN_RULES:
             options = {"shrinkage": 0.3, "heterogeneity": 0.5, "require_same_sign": same_sign}
             power = stats.replication_power(z_o, c, rule=rule, **options)
             assert abs(success.mean() - power) <= 4 * np.sqrt(power * (1 - power) / reps), rule
@@ -121,7 +121,7 @@ def test_power_is_the_share_of_simulated_replications_that_succeed(z_o, c, same_
 @given(
     st.floats(0.5, 12),
     st.floats(0.55, 0.99),
-    st.sampled_from(RULES),
+    st.sampled_from(list(DESIGN_RULES)),
     st.sampled_from(["conditional", "predictive", "empirical-bayes"]),
     st.floats(0, 0.8),
 )
@@ -186,10 +186,10 @@ def test_a_missing_value_spoils_only_its_own_element():
         stats.meta_analysis_p(z_o, 2.5, c),
         stats.box_p(z_o, 2.5, c),
         stats.replication_bf_smd(z_o, 20, 2.5, c),
-        *(stats.replication_power(z_o, c, rule=rule) for rule in RULES),
+        *(stats.replication_power(z_o, c, rule=rule) for rule in DESIGN_RULES),
     ):
         assert np.isnan(values).tolist() == [False, True, True, True]
-    for rule in RULES:
+    for rule in DESIGN_RULES:
         assert np.isnan(stats.replication_size([3, np.nan], rule=rule)).tolist() == [False, True]
 
 

@@ -11,6 +11,7 @@ import uvicorn
 from holdsup.app.asgi import create_app
 from holdsup.app.limits import Limits
 from holdsup.errors import InputError, between
+from holdsup.mentions import Option
 
 USUAL_PORT = 8000
 # Tables go by HTTP, so the socket carries only forms.
@@ -53,6 +54,7 @@ def _listening(host: str, port: int | None) -> socket.socket:
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
             return _listening(host, 0)
-        raise InputError(f"Cannot listen on {host}, port {number}: {error}. Choose another --host or --port.") from None
+        advice = f"Choose another {Option('host')} or {Option('port')}."
+        raise InputError(f"Cannot listen on {host}, port {number}: {error}. {advice}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -2,20 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-from scipy.special import ndtr
-
 from holdsup.errors import InputError
 from holdsup.replication.assess.result import Assessment
-from holdsup.replication.rules.scoring import Score, benefit_sign, nine_scores
-from holdsup.stats.replication.bayes import sceptical_bf
-from holdsup.stats.replication.compatibility import q_test_p, small_telescopes
-from holdsup.stats.replication.conventions import Values, oriented
-from holdsup.stats.replication.harmonic import harmonic_mean_p
+from holdsup.replication.rules.labels import further
+from holdsup.replication.rules.scoring import benefit_sign, scores_of
+from holdsup.stats.replication.conventions import oriented
+from holdsup.stats.replication.regions import Evidence
 from holdsup.stats.replication.rules import Rules
-from holdsup.stats.replication.sceptical import sceptical_p
 from holdsup.tables import Source
-from holdsup.tables.pairs import Pairs, read_pairs, typed_pair
+from holdsup.tables.pairs import read_pairs, typed_pair
 
 
 def assess(
@@ -89,25 +84,6 @@ def assess(
     groups = None if by is None else pairs.table.labels(by)
     z_o, z_r = oriented(pairs.estimate_o / pairs.se_o, pairs.estimate_r / pairs.se_r, direction)
     c = (pairs.se_o / pairs.se_r) ** 2
-    scores = nine_scores(z_o, z_r, c, rules) | _other_scores(pairs, z_o, z_r, c, rules)
+    evidence = Evidence.of(z_o, z_r, c, (pairs.estimate_o, pairs.se_o, pairs.estimate_r, pairs.se_r))
+    scores = scores_of(evidence, rules, further(rules))
     return Assessment(pairs, rules, direction, z_o, z_r, c, scores, by and pairs.table.name(by), groups)
-
-
-def _other_scores(pairs: Pairs, z_o: Values, z_r: Values, c: Values, rules: Rules) -> dict[str, Score]:
-    signs = ((z_o > 0) & (z_r > 0)) | (not rules.require_same_sign)
-    estimates = pairs.estimate_o, pairs.se_o, pairs.estimate_r, pairs.se_r
-
-    def at_most(value: Values, threshold: float) -> Score:
-        return Score(value, threshold, signs & (value <= threshold))
-
-    def at_least(value: Values, threshold: float) -> Score:
-        return Score(value, threshold, signs & (value >= threshold), at_least=True)
-
-    return {
-        "nominal": at_most(sceptical_p(z_o, z_r, c, calibration="nominal", direction=1), rules.level),
-        "sceptical_bf": at_most(sceptical_bf(z_o, z_r, c), rules.bf_threshold),
-        "harmonic_mean": at_most(harmonic_mean_p(np.stack([z_o, z_r]).T), rules.level**2),
-        "significance": at_most(ndtr(-z_r), rules.level),
-        "prediction_interval": at_least(q_test_p(*estimates), 2 * rules.level),
-        "small_telescopes": at_least(small_telescopes(*estimates, level=2 * rules.level).p, 2 * rules.level),
-    }

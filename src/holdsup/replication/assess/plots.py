@@ -4,23 +4,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from holdsup.replication.rules.labels import LEADING, label, leading_first
+from holdsup.replication.rules.labels import LEADING, leading_first
+from holdsup.replication.rules.scoring import Score
 from holdsup.report.plots import BLUE, GREY, ORANGE, VERMILION, short
-from holdsup.stats.replication.conventions import upper_quantile
+from holdsup.stats.replication.conventions import Values, upper_quantile
+from holdsup.stats.replication.rules import Rules
+from holdsup.tables.pairs import Pairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from holdsup.replication.assess.result import Assessment
 
 _MOST_POINTS = 5000
 _MOST_DETAILED = 40
 
 
-def estimates(found: "Assessment", ax: "Axes") -> None:
-    pairs, rows = found.pairs, np.flatnonzero(found.scored)
+def estimates(pairs: Pairs, scores: dict[str, Score], scored: Values, ax: "Axes") -> None:
+    rows = np.flatnonzero(scored)
     every = -(-len(rows) // _MOST_POINTS)
-    met = np.sum([found.scores[rule].success[rows] for rule in LEADING], axis=0)
+    met = np.sum([scores[rule].success[rows] for rule in LEADING], axis=0)
     z = upper_quantile(0.025)
     for count, words, colour, marker in (
         (2, "both leading rules", BLUE, "o"),
@@ -41,25 +42,24 @@ def estimates(found: "Assessment", ax: "Axes") -> None:
     for line in (ax.axhline, ax.axvline):
         line(0, color=GREY, linewidth=0.6, zorder=0)
     scale = f" ({pairs.scale})" if pairs.scale else ""
-    detail = (
-        ", with 95% intervals" if len(rows) <= _MOST_DETAILED else f"; one pair in {every:,} is drawn" * (every > 1)
-    )
+    thinned = f"; one pair in {every:,} is drawn" if every > 1 else ""
+    detail = ", with 95% intervals" if len(rows) <= _MOST_DETAILED else thinned
     ax.set(xlim=(low, high), ylim=(low, high), title=f"Replication against original{detail}")
     ax.set(xlabel=f"Original estimate{scale}", ylabel=f"Replication estimate{scale}")
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=4, columnspacing=1, handletextpad=0.3)
 
 
-def verdicts(found: "Assessment", ax: "Axes") -> None:
+def verdicts(studies: list[str], scores: dict[str, Score], scored: Values, rules: Rules, ax: "Axes") -> None:
     from matplotlib.colors import ListedColormap
     from matplotlib.patches import Patch
 
-    names, rows = leading_first(found.rules), np.flatnonzero(found.scored)
-    won = np.array([found.scores[name].success[rows] for name in names]).T
+    names, rows = leading_first(rules), np.flatnonzero(scored)
+    won = np.array([scores[name].success[rows] for name in names]).T
     # Sorted by rules met and then by pattern, so that pairs with the same verdicts lie together.
     key = -(won.sum(axis=1) * 2 ** len(names) + won @ 2 ** np.arange(len(names))[::-1])
     if len(rows) <= _MOST_DETAILED:
         shown, edges = np.argsort(key, kind="stable"), np.arange(len(rows) + 1)
-        ax.set_yticks(edges[:-1] + 0.5, [short(found.studies[row]) for row in rows[shown]], fontsize=8)
+        ax.set_yticks(edges[:-1] + 0.5, [short(studies[row]) for row in rows[shown]], fontsize=8)
         ax.hlines(edges, 0, len(names), "white", linewidth=1.2)
         ax.tick_params(length=0)
     else:
@@ -69,7 +69,8 @@ def verdicts(found: "Assessment", ax: "Axes") -> None:
     colours = ["#e3e3e3", BLUE]
     ax.pcolormesh(np.arange(len(names) + 1), edges, won[shown], cmap=ListedColormap(colours), vmin=0, vmax=1)
     ax.vlines(range(1, len(names)), 0, len(rows), "white", linewidth=2)
-    ax.set_xticks(np.arange(len(names)) + 0.5, map(label, names), rotation=35, ha="right", rotation_mode="anchor")
+    labels = [scores[name].rule.label for name in names]
+    ax.set_xticks(np.arange(len(names)) + 0.5, labels, rotation=35, ha="right", rotation_mode="anchor")
     ax.set_ylim(len(rows), 0)
     ax.spines[:].set_visible(False)
     handles = [Patch(color=colours[1], label="success"), Patch(color=colours[0], label="no success")]

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from holdsup.errors import InputError
+from holdsup.mentions import Option
 from holdsup.stats.replication.conventions import Values, upper_quantile
 
 MOST_GROUPS = 1000
@@ -49,7 +50,8 @@ def group_rows(groups: list[str] | None, scored: Values) -> Iterator[tuple[str, 
     codes = {name: code for code, name in enumerate(dict.fromkeys(groups or ()))}
     if len(codes) > MOST_GROUPS:
         raise InputError(
-            f"--by gives {len(codes):,} groups, past the limit of {MOST_GROUPS:,}. Choose another column.", "by"
+            f"{Option('by')} gives {len(codes):,} groups, past the limit of {MOST_GROUPS:,}. Choose another column.",
+            "by",
         )
     coded = np.array([codes[name] for name in groups or ()])
     for name, code in codes.items():

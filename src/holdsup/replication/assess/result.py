@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from holdsup.replication.assess import plots as assessment_plots
 from holdsup.replication.assess import project
 from holdsup.replication.rules import disagreement
-from holdsup.replication.rules.labels import LEADING, label, leading_first
+from holdsup.replication.rules.labels import LEADING, further, leading_first
 from holdsup.replication.rules.scoring import Score, finding, successes, verdict_table
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import short
@@ -26,20 +26,6 @@ from holdsup.tables.pairs import Pairs
 if TYPE_CHECKING:
     import pandas as pd
 
-_VALUE_COLUMNS = {
-    "p_two_trials": "two_trials",
-    "p_meta": "meta_analysis",
-    "p_edgington": "edgington",
-    "p_edgington_weighted": "edgington_weighted",
-    "p_sceptical_nominal": "nominal",
-    "p_sceptical_golden": "golden",
-    "p_sceptical_controlled": "controlled",
-    "bf_replication": "replication_bf",
-    "bf_sceptical": "sceptical_bf",
-    "p_q": "prediction_interval",
-    "p_harmonic_mean": "harmonic_mean",
-    "p_small_telescopes": "small_telescopes",
-}
 _MOST_PAIRS_LISTED = 40
 
 
@@ -90,10 +76,6 @@ class Assessment(Tabled):
         names = "original", "replication"
         return disagreement.reasons(self.scores, self.rules, self.z_o, self.z_r, self.variance_ratio, *names)
 
-    @cached_property
-    def _rule_order(self) -> list[str]:
-        return list(dict.fromkeys([*leading_first(self.rules), *self.scores]))
-
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
         return {"pairs": self._pairs, "rates": self._rates}
 
@@ -112,7 +94,7 @@ class Assessment(Tabled):
             "shrinkage": self.shrinkage,
             "p_o": ndtr(-self.z_o),
             "p_r": ndtr(-self.z_r),
-            **{column: self.scores[rule].value for column, rule in _VALUE_COLUMNS.items()},
+            **{rule.column: self.scores[name].value for name, rule in self.rules.each.items()},
             "p_box": box_p(self.z_o, self.z_r, self.variance_ratio, level=self.rules.level),
             "estimate_meta": pooled.estimate,
             "se_meta": pooled.se,
@@ -147,9 +129,11 @@ class Assessment(Tabled):
         return [str(self.pairs.table.usage(self.pairs.problems))] if len(self.z_o) > 1 else []
 
     def blocks(self) -> list[Block]:
+        estimates = partial(assessment_plots.estimates, self.pairs, self.scores, self.scored)
+        verdicts = partial(assessment_plots.verdicts, self.studies, self.scores, self.scored, self.rules)
         plots = [
-            Plot("estimates", "Replication against original.", partial(assessment_plots.estimates, self), (5.6, 5.8)),
-            Plot("rules", "Each pair under each rule.", partial(assessment_plots.verdicts, self), self._grid_size()),
+            Plot("estimates", "Replication against original.", estimates, (5.6, 5.8)),
+            Plot("rules", "Each pair under each rule.", verdicts, self._grid_size()),
         ]
         body = self._one_pair() if len(self.z_o) == 1 else self._project()
         return [*body, *plots, *(Paragraph(note, "note") for note in [self._settings(), *self.notes()])]
@@ -187,10 +171,8 @@ class Assessment(Tabled):
             Paragraph(lead, "lead"),
             Bullets(why),
             Tabular(["Study", "Estimate", "95% interval", "One-sided p"], studies),
-            verdict_table(self.scores, self._rule_order[:9], "The nine rules of Huang et al. (2025)."),
-            verdict_table(
-                self.scores, self._rule_order[9:], "Other measures. The last two pass any vague replication."
-            ),
+            verdict_table(self.scores, leading_first(self.rules), "The nine rules of Huang et al. (2025)."),
+            verdict_table(self.scores, further(self.rules), "Other measures. The last two pass any vague replication."),
         ]
 
     def _size_of_effect(self) -> list[str]:
@@ -215,11 +197,13 @@ class Assessment(Tabled):
             + (" Most replications have the opposite sign to their original." if lost.value > 1 else "")
             + (f" {counted(len(self.pairs.problems), 'row')} could not be scored." if self.pairs.problems else "")
         )
+        unanimous = int((met == len(self.rules.names)).sum())
         agreement = (
-            f"All nine rules succeed for {counted(int((met == 9).sum()), 'pair')} and none for {(met == 0).sum():,}; "
+            f"All nine rules succeed for {counted(unanimous, 'pair')} and none for {(met == 0).sum():,}; "
             f"they disagree on {self.split.sum():,}."
         )
-        rates = [[label(rule), self._share(rule, groups[0][1])] for rule in self._rule_order]
+        order = [*leading_first(self.rules), *further(self.rules)]
+        rates = [[self.rules.each[rule].label, self._share(rule, groups[0][1])] for rule in order]
         why = [f"{counted(int(r.applies.sum()), 'pair')}: {r.sentence}" for r in self._reasons if r.applies.any()]
         caption = "The first nine are the rules of Huang et al. (2025). The last two pass any vague replication."
         blocks: list[Block] = [
@@ -262,7 +246,7 @@ class Assessment(Tabled):
                     p_value(self.scores[rule].value[row]) + " *"[int(self.scores[rule].success[row])]
                     for rule in LEADING
                 ),
-                f"{met[row]} of 9",
+                f"{met[row]} of {len(self.rules.names)}",
             ]
             for row in shown
         ]

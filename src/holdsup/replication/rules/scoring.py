@@ -1,48 +1,42 @@
 """Each rule's value, threshold and verdict, for pairs of findings."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 from holdsup.errors import choice
-from holdsup.replication.rules.labels import LEADING, label
+from holdsup.replication.rules.labels import LEADING
 from holdsup.report import Tabular
 from holdsup.report.wording import number, p_value
-from holdsup.stats.replication.bayes import replication_bf
-from holdsup.stats.replication.combination import edgington_p_from_p, meta_analysis_p, two_trials_p_from_p
 from holdsup.stats.replication.conventions import Values
+from holdsup.stats.replication.regions import Evidence, Rule
 from holdsup.stats.replication.rules import Rules
-from holdsup.stats.replication.sceptical import sceptical_p
 
 
 class Score(NamedTuple):
-    """Success is a value up to the threshold or, with `at_least`, from it."""
-
+    rule: Rule
     value: Values
-    threshold: float
     success: Values
-    at_least: bool = False
+
+    @property
+    def threshold(self) -> float:
+        return self.rule.threshold
 
 
 def benefit_sign(benefit: str) -> int:
     return 1 if choice("benefit", benefit, ("lower", "higher")) == "higher" else -1
 
 
-def nine_scores(z_o: Values, z_r: Values, c: Values, rules: Rules) -> dict[str, Score]:
-    """From z-values that are positive in the direction tested."""
-    p_o, p_r, overall = ndtr(-z_o), ndtr(-z_r), rules.level**2
-    golden = sceptical_p(z_o, z_r, c, direction=1)
-    measured = {
-        "two_trials": (two_trials_p_from_p(p_o, p_r), rules.level),
-        "meta_analysis": (meta_analysis_p(z_o, z_r, c, direction=1), overall),
-        "replication_bf": (replication_bf(z_o, z_r, c), rules.bf_threshold),
-        "edgington": (edgington_p_from_p(p_o, p_r), overall),
-        "edgington_weighted": (edgington_p_from_p(p_o, p_r, weights=(1, rules.weight)), overall),
-        **{name: (golden, level) for name, level in rules.golden_levels.items()},
-        "controlled": (sceptical_p(z_o, z_r, c, calibration="controlled", direction=1), rules.level),
-    }
-    return {name: Score(*measured[name], won) for name, won in rules.decide(z_o, z_r, p_o, p_r, c).items()}
+def scores_of(pairs: Evidence, rules: Rules, also: Sequence[str] = ()) -> dict[str, Score]:
+    """Under the rules of Huang et al., which are decided as in a simulation, and under those named in `also`."""
+    chosen = {name: rules.each[name] for name in (*rules.names, *also)}
+    # Rules that share a column differ only in their thresholds.
+    values = {column: rule.value(pairs) for column, rule in {rule.column: rule for rule in chosen.values()}.items()}
+    won = rules.decide(pairs.z_o, pairs.z_r, pairs.p_o, pairs.p_r, pairs.c)
+    signs = ((pairs.z_o > 0) & (pairs.z_r > 0)) | (not rules.require_same_sign)
+    won |= {name: signs & chosen[name].is_met(values[chosen[name].column]) for name in also}
+    return {name: Score(rule, values[rule.column], won[name]) for name, rule in chosen.items()}
 
 
 def finding(scores: dict[str, Score], rules: Rules, subject: str, verb: str) -> str:
@@ -65,11 +59,10 @@ def verdict_table(scores: dict[str, Score], names: list[str], caption: str) -> T
     """The rules' verdicts on the first pair."""
 
     def row(name: str) -> list[str]:
-        value, threshold, success, at_least = scores[name]
-        met = value[0] >= threshold if at_least else value[0] <= threshold
-        verdict = "success" if success[0] else "no (wrong direction)" if met else "no"
+        rule, value, success = scores[name]
+        verdict = "success" if success[0] else "no (wrong direction)" if rule.is_met(value[0]) else "no"
         shown = p_value(0) if value[0] < 1e-300 else number(value[0])
-        return [label(name), verdict, shown, f"{'≥' if at_least else '≤'} {threshold:.3g}"]
+        return [rule.label, verdict, shown, f"{'≥' if rule.at_least else '≤'} {rule.threshold:.3g}"]
 
     return Tabular(["Rule", "Verdict", "Value", "Needs"], [row(name) for name in names], caption, labels=2)
 

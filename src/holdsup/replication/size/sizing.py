@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from holdsup.errors import between
-from holdsup.replication.rules.labels import LEADING, label, leading_first, line_styles
+from holdsup.replication.rules.labels import LEADING, further, leading_first, line_style
 from holdsup.report import Block, Columns, Plot, Tabular
 from holdsup.report.plots import GREY
 from holdsup.report.wording import number, percent
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.priors import Belief
-from holdsup.stats.replication.regions import Region
+from holdsup.stats.replication.regions import DesignRule
 from holdsup.stats.replication.rules import Rules
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Sizing:
     rules: Rules
     power: float
     n: float | None
-    regions: Mapping[str, Region]
+    planned: Mapping[str, DesignRule]
     needs: Mapping[tuple[str, str], Need]
 
     @classmethod
@@ -54,19 +54,17 @@ class Sizing:
         *,
         alone: bool = False,
     ) -> "Sizing":
-        """`alone` adds the nominal sceptical p and the second study's own significance to the nine rules."""
+        """`alone` adds the rules beyond those of Huang et al., such as the second study's own significance."""
         between("power", power, 0.3, 0.9999, ends=True)
-        settings = rules.weight, rules.bf_threshold, rules.require_same_sign
-        names = [*leading_first(rules), *(("nominal", "significance") if alone else ())]
-        regions = {name: Region(name, rules.level, *settings) for name in names}
-        regions |= {name: Region("golden", level, *settings) for name, level in rules.golden_levels.items()}
+        names = [*leading_first(rules), *(further(rules) if alone else ())]
+        planned = {name: rule for name in names if isinstance(rule := rules.each[name], DesignRule)}
         stacked = Belief(*np.array(list(beliefs.values()), dtype=float).T)
         needs: dict[tuple[str, str], Need] = {}
         with np.errstate(all="ignore"):
-            for name, region in regions.items():
-                found = zip(region.size(np.float64(z), power, stacked), region.highest_power(z, stacked), strict=True)
+            for name, rule in planned.items():
+                found = zip(rule.size(np.float64(z), power, stacked), rule.highest_power(z, stacked), strict=True)
                 needs |= {(name, prior): Need(*need) for prior, need in zip(beliefs, found, strict=True)}
-        return cls(z, se, beliefs, leading_prior, rules, power, n, regions, needs)
+        return cls(z, se, beliefs, leading_prior, rules, power, n, planned, needs)
 
     def subjects(self, relative_size: float) -> float:
         """Rounded up, and at least 2 so that the spread can be estimated."""
@@ -120,7 +118,8 @@ class Sizing:
             times = f"×{number(need.relative_size)}"
             return f"{self.subjects(need.relative_size):,} ({times})" if self.n else times
 
-        rows = [[label(rule), *(cell(self.needs[rule, prior]) for prior in self.beliefs)] for rule in self.regions]
+        rules = self.planned.values()
+        rows = [[rule.label, *(cell(self.needs[rule.name, prior]) for prior in self.beliefs)] for rule in rules]
         caption = (
             f"{f'Size{unit} of the {study}, and its p' if self.n else 'P'}recision relative to the {first}. "
             "Where no size is enough, the highest power. Do not plan on the meta-analysis or the Bayes factor alone: "
@@ -143,15 +142,15 @@ class Sizing:
 
     def _power(self, rule: str, prior: str, sizes: Values) -> Values:
         with np.errstate(all="ignore"):
-            return self.regions[rule].power(np.float64(self.z), sizes, self.beliefs[prior])
+            return self.planned[rule].power(np.float64(self.z), sizes, self.beliefs[prior])
 
     def _draw(self, prior: str, axis: str, ax: "Axes") -> None:
         from matplotlib.ticker import LogLocator
 
         sizes = self._curve_sizes()
-        for rule, style in line_styles(list(self.regions)).items():
-            power = 100 * self._power(rule, prior, sizes)
-            ax.plot(sizes * (self.n or 1), power, label=label(rule), **style)
+        for name, rule in self.planned.items():
+            power = 100 * self._power(name, prior, sizes)
+            ax.plot(sizes * (self.n or 1), power, label=rule.label, **line_style(rule))
         ax.axhline(100 * self.power, color=GREY, linewidth=0.7, zorder=0)
         ax.set(xscale="log", xlabel=axis, ylabel="Power (%)", ylim=(-1, 101), title=f"Design prior: {prior}")
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if sizes[-1] < 2000 * sizes[0] else (1,)))

@@ -1,11 +1,13 @@
 """Power and sample size of a replication."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from holdsup.errors import choice
-from holdsup.stats.replication.combination import edgington_budget
+from holdsup.stats.replication.catalogue import DESIGN_RULES
 from holdsup.stats.replication.conventions import (
     Values,
     array_function,
@@ -17,19 +19,18 @@ from holdsup.stats.replication.conventions import (
     upper_quantile,
     where_valid,
 )
-from holdsup.stats.replication.numerics import in_blocks
 from holdsup.stats.replication.priors import belief
-from holdsup.stats.replication.regions import RULES, Region
-from holdsup.stats.replication.sceptical import CALIBRATIONS, critical_z
+from holdsup.stats.replication.regions import DesignRule, Rule
 
 _INTERIM_PRIORS = ("informed-predictive", "predictive", "conditional")
 
 
-def _region(
-    rule: str, level: ArrayLike, two_sided: bool, weight: ArrayLike, bf_threshold: ArrayLike, require_same_sign: bool
-) -> Region:
-    settings = one_sided(level, two_sided), positive(weight), fraction("bf_threshold", bf_threshold)
-    return Region(choice("rule", rule, RULES), *settings, require_same_sign)
+def _rule(
+    name: str, level: ArrayLike, two_sided: bool, weight: ArrayLike, bf_threshold: ArrayLike, require_same_sign: bool
+) -> DesignRule:
+    settings = {"alpha": one_sided(level, two_sided), "weight": positive(weight)}
+    settings["bf_threshold"] = fraction("bf_threshold", bf_threshold)
+    return replace(DESIGN_RULES[choice("rule", name, DESIGN_RULES)], require_same_sign=require_same_sign, **settings)
 
 
 @array_function
@@ -90,9 +91,9 @@ def replication_power(
     0.80
     """
     z_o = np.abs(floats(z_original)[0])
-    region = _region(rule, level, two_sided, weight, bf_threshold, require_same_sign)
+    chosen = _rule(rule, level, two_sided, weight, bf_threshold, require_same_sign)
     expected = belief(z_o, design_prior, shrinkage, heterogeneity)
-    return region.power(z_o, positive(relative_size), expected, either_sign=either_sign)
+    return chosen.power(z_o, positive(relative_size), expected, either_sign=either_sign)
 
 
 @array_function
@@ -123,8 +124,8 @@ def replication_size(
     [1.35  nan]
     """
     z_o = np.abs(floats(z_original)[0])
-    region = _region(rule, level, two_sided, weight, bf_threshold, require_same_sign)
-    return region.size(z_o, fraction("power", power), belief(z_o, design_prior, shrinkage, heterogeneity))
+    chosen = _rule(rule, level, two_sided, weight, bf_threshold, require_same_sign)
+    return chosen.size(z_o, fraction("power", power), belief(z_o, design_prior, shrinkage, heterogeneity))
 
 
 @array_function
@@ -152,8 +153,8 @@ def minimum_relative_effect(
     """
     # At 1e60 every rule has reached its limit.
     z_o, c = np.abs(floats(z_original)[0]), np.minimum(positive(relative_size), 1e60)
-    region = _region(rule, level, two_sided, weight, bf_threshold, True)
-    share = region.bounds(z_o, c)[1] / (z_o * np.sqrt(c))
+    chosen = _rule(rule, level, two_sided, weight, bf_threshold, True)
+    share = chosen.bounds(z_o, c)[1] / (z_o * np.sqrt(c))
     return where_valid(np.isfinite(share), np.where(share < 1e-20, 0.0, share))
 
 
@@ -207,14 +208,6 @@ def interim_power(
     return ndtr((mean * np.sqrt(c * (1 - f)) - still_needed) / np.sqrt(1 + c * (1 - f) * variance))
 
 
-_PROJECT_RULES = ("two_trials", "meta_analysis", "edgington", "edgington_weighted", *CALIBRATIONS)
-
-# Tanh-sinh nodes on (0, 1). They crowd towards the ends, where the integrand of project power changes fastest.
-_STEPS = np.arange(-200, 201) / 64
-_NODES = 1 / (1 + np.exp(-np.pi * np.sinh(_STEPS)))
-_WEIGHTS = np.pi / 256 * np.cosh(_STEPS) / np.cosh(np.pi / 2 * np.sinh(_STEPS)) ** 2
-
-
 @array_function
 def project_power(
     power_original: ArrayLike,
@@ -244,34 +237,6 @@ def project_power(
     >>> print(f"{project_power(0.8, 1.0, rule='two_trials'):.2f}")
     0.64
     """
-    rule, alpha, c = choice("rule", rule, _PROJECT_RULES), one_sided(level, two_sided), positive(relative_size)
-    mean_o = upper_quantile(alpha) + ndtri(fraction("power_original", power_original))
-    mean_r = mean_o * np.sqrt(c)
-    if rule == "two_trials":
-        return ndtr(mean_o - upper_quantile(alpha)) * ndtr(mean_r - upper_quantile(alpha))
-    if rule == "meta_analysis":
-        return ndtr(mean_o * np.sqrt(1 + c) - upper_quantile(alpha**2))
-    w = positive(weight) if rule == "edgington_weighted" else 1.0
-    if rule in CALIBRATIONS:
-        # At its own critical value, every calibration is the nominal rule.
-        weakest = critical_z(alpha, c, rule)
-        rule, alpha = "nominal", ndtr(-weakest)
-    else:
-        weakest = upper_quantile(np.minimum(edgington_budget(alpha, w), 1 - 1e-16))
-
-    def block(*flat: Values) -> Values:
-        mean_o, mean_r, c, weakest, alpha, w = (column[:, None] for column in flat)
-        region = Region(rule, alpha, w, require_same_sign=False)
-        end = np.maximum(mean_o, weakest) + 9
-        # The sceptical rule is symmetric in the two studies, so its bound also says where the integrand steps up.
-        step = np.clip(region.bounds(mean_r, c)[1], weakest, end)
-        total = 0.0
-        for low, high in ((weakest, step), (step, end)):
-            z_o = low + (high - low) * _NODES
-            integrand = np.exp(-0.5 * (z_o - mean_o) ** 2) * ndtr(mean_r - region.bounds(z_o, c)[1])
-            total += ((high - low) * integrand * _WEIGHTS).sum(axis=1)
-        return total / np.sqrt(2 * np.pi)
-
-    signs = (1, -1) if two_sided and rule == "nominal" else (1,)
-    parts = (in_blocks(block, o * mean_o, r * mean_r, c, weakest, alpha, w, size=32) for o in signs for r in signs)
-    return sum(parts)
+    chosen, c = _rule(rule, level, two_sided, weight, Rule.bf_threshold, False), positive(relative_size)
+    mean_o = upper_quantile(chosen.alpha) + ndtri(fraction("power_original", power_original))
+    return chosen.project_power(mean_o, mean_o * np.sqrt(c), c, two_sided)

@@ -9,6 +9,7 @@ from holdsup.compiled import inlined
 from holdsup.stats.replication.conventions import Values
 
 _DEGREE = 7
+_SCAN = np.linspace(0, 1, 160)
 
 
 def in_blocks(function: Callable[..., Values], *arrays: Values, size: int = 8192) -> Values:
@@ -54,6 +55,41 @@ def find_root(function: Callable[..., Values], low: Values, high: Values, *argum
             kept = np.flatnonzero(going)
             rows, a, b, fa, fb, step, floor, *rest = (v[kept] for v in (rows, a, b, fa, fb, step, floor, *rest))
     return roots
+
+
+def first_root(function: Callable[..., Values], low: Values, high: Values, *arguments: Values) -> Values:
+    """Where `function` first rises to 0: -inf if it starts there, NaN if it never does. Arrays as in `find_root`."""
+    points, heights = _scan(function, low, high, arguments)
+    short = np.flatnonzero(heights.max(axis=1) < 0)
+    if short.size:  # a peak can rise above 0 between two points of the scan
+        top = heights[short].argmax(axis=1)
+        peaks = _peak(function, points[short], heights[short], [argument[short] for argument in arguments])
+        points[short, top], heights[short, top] = peaks
+    rows, first = np.arange(len(low)), (heights >= 0).argmax(axis=1)
+    roots = find_root(function, points[rows, np.maximum(first - 1, 0)], points[rows, first], *arguments)
+    return np.where(heights[:, 0] >= 0, -np.inf, roots)
+
+
+def maximum(function: Callable[..., Values], low: Values, high: Values, *arguments: Values) -> Values:
+    """The highest value of `function` between each pair of ends. Arrays as in `find_root`."""
+    _, height = _peak(function, *_scan(function, low, high, arguments), arguments)
+    return height
+
+
+def _scan(function: Callable[..., Values], low: Values, high: Values, arguments: Values) -> tuple[Values, Values]:
+    """Evenly spaced points between the ends, and the function there, each (problems, points)."""
+    points = low[:, None] + (high - low)[:, None] * _SCAN
+    return points, function(points, *(argument[:, None] for argument in arguments))
+
+
+def _peak(function: Callable[..., Values], points: Values, heights: Values, arguments: Values) -> tuple[Values, Values]:
+    """The place and height of each scan's top, after two finer scans between its neighbours."""
+    rows, top = np.arange(len(points)), heights.argmax(axis=1)
+    for _ in range(2):
+        low, high = (points[rows, np.clip(top + side, 0, _SCAN.size - 1)] for side in (-1, 1))
+        points, heights = _scan(function, low, high, arguments)
+        top = heights.argmax(axis=1)
+    return points[rows, top], heights[rows, top]
 
 
 class Curve(NamedTuple):

@@ -1,8 +1,8 @@
-"""The nine success rules of Huang et al. (2025). Assessments and simulations both decide through `verdicts`."""
+"""The rules' settings, and `verdicts`, by which assessments and simulations decide the nine of Huang et al. (2025)."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,11 @@ import numpy as np
 from holdsup.compiled import inlined
 from holdsup.errors import InputError, between
 from holdsup.stats.replication.bayes import advocate_misfit
+from holdsup.stats.replication.catalogue import RULES
 from holdsup.stats.replication.combination import edgington_budget, meta_analysis_z
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.stats.replication.numerics import Curve
+from holdsup.stats.replication.regions import Rule
 from holdsup.stats.replication.sceptical import (
     controlled_critical_squared,
     controlled_curve,
@@ -50,14 +52,25 @@ class Rules:
                 "high_shrinkage",
             )
 
+    @cached_property
+    def each(self) -> dict[str, Rule]:
+        """Every rule at these settings, by name. The last two are the relaxed golden rules."""
+        settings = {name: getattr(self, name) for name in ("weight", "bf_threshold", "require_same_sign")}
+        each = {name: replace(rule, alpha=self.level, **settings) for name, rule in RULES.items()}
+        for share, dash in ((self.moderate_shrinkage, (4, 1.5)), (self.high_shrinkage, (1, 1))):
+            percent, alpha = round(100 * share), float(golden_level(share, self.level))
+            name, label = f"golden_{percent}", f"Golden, {percent}% shrinkage"
+            each[name] = replace(each["golden"], name=name, label=label, dash=dash, alpha=alpha)
+        return each
+
     @property
     def golden_levels(self) -> dict[str, float]:
         """The threshold of each golden rule, by its name."""
-        return dict(_golden_levels(self.level, self.moderate_shrinkage, self.high_shrinkage))
+        return {name: rule.alpha for name, rule in self.each.items() if rule.column == RULES["golden"].column}
 
     @property
     def names(self) -> tuple[str, ...]:
-        """In the order of `verdicts`."""
+        """The rules that `verdicts` decides, in its order."""
         combining = "two_trials", "meta_analysis", "replication_bf", "edgington", "edgington_weighted"
         return *combining, *self.golden_levels, "controlled"
 
@@ -67,12 +80,6 @@ class Rules:
             limits = limits_of(self)
             moving = moving_limits(limits, controlled_curve(self.level), c)
             return dict(zip(self.names, verdicts(limits, z_o, z_r, p_o, p_r, c, *moving), strict=True))
-
-
-@lru_cache(maxsize=32)
-def _golden_levels(level: float, *shrinkages: float) -> tuple[tuple[str, float], ...]:
-    relaxed = ((f"golden_{round(100 * share)}", float(golden_level(share, level))) for share in shrinkages)
-    return ("golden", level), *relaxed
 
 
 class Cutoffs(NamedTuple):

@@ -15,6 +15,7 @@ from scipy.special import ndtr
 
 from holdsup.compiled import kernel
 from holdsup.errors import InputError
+from holdsup.stats.meta.inference import variance_factor
 from holdsup.stats.meta.solvers.reml import reml_batch
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.numerics import Curve
@@ -23,6 +24,10 @@ from holdsup.stats.replication.sceptical import controlled_curve
 from holdsup.stats.replication.student import student_curve, tabulated_z
 
 CRITERIA = ("none", "lenient", "strict")
+# The factors of one pooled animal finding, of a human trial's standard error, and of its true effect.
+POOLING = ("k", "n_animal", "variance_animal", "tau2_animal", "test")
+TRIAL = ("n_human", "variance_human")
+TRUE_HUMAN = ("tau2_human", "mu_human")
 
 # One integer holds a count for each criterion, so that a success costs a single addition.
 _BITS = 20
@@ -65,19 +70,22 @@ class ScenarioGrid:
     tau2_human: tuple[float, ...]
     mu_human: tuple[float, ...]
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(len(levels) for levels in vars(self).values())
+    def shape(self, *factors: str) -> tuple[int, ...]:
+        """How many levels these factors have; by default, all of them."""
+        return tuple(len(getattr(self, name)) for name in factors or vars(self))
+
+    def count(self, *factors: str) -> int:
+        return math.prod(self.shape(*factors))
 
     @property
     def steps(self) -> int:
         """The work of one repetition: the scenarios judged plus the studies pooled."""
-        return math.prod(self.shape) + sum(self.k) * math.prod(self.shape[2:5])
+        return self.count() + sum(self.k) * self.count("n_animal", "variance_animal", "tau2_animal")
 
     @property
     def chunk(self) -> int:
         """Repetitions that keep one chunk within about 16 MB and a second."""
-        columns = 2 * math.prod(self.shape[7:]) + 4 * len(self.mu_animal) + max(self.k) * (len(self.n_animal) + 5)
+        columns = 2 * self.count(*TRIAL, *TRUE_HUMAN) + 4 * len(self.mu_animal) + max(self.k) * (len(self.n_animal) + 5)
         return int(np.clip(2 ** int(np.log2(min(2e6 / columns, 5e7 / self.steps))), 16, 8192))
 
 
@@ -92,33 +100,35 @@ class _Species(NamedTuple):
 def tally_chunk(
     grid: ScenarioGrid, own_rules: tuple[tuple[str, OwnRule], ...], rng: np.random.Generator, reps: int
 ) -> dict[str, Values]:
-    """Counts and sums that add up over chunks. Their axes are the grid's factors that matter, then the criterion.
+    """Counts and sums that add up over chunks.
 
-    `successes` has the rule before the criterion. `error` and `squared_error` sum the animal estimate's.
+    successes : (every factor of the grid, rule, criterion)
+    pairs, error, squared_error : (rules, *POOLING, mu_animal, criterion), over the animal findings that go on
+    human_significant : (rules, *TRIAL, *TRUE_HUMAN)
     """
-    humans = list(_human_findings(grid, rng, reps))
-    animal_shape, human_shape = grid.shape[:7], grid.shape[7:]
-    effects, per_trial = np.array(grid.mu_animal, dtype=float), len(humans[0].z)
-    fits = math.prod(grid.shape[1:6])
-    packed = np.zeros((len(grid.rules), fits, len(effects), len(humans), per_trial, 9 + len(own_rules)), np.int64)
-    sums = np.zeros((3, len(grid.rules), fits, len(effects), len(CRITERIA)))
-    weights = np.empty((len(effects), reps), np.int64)
+    humans, effects = list(_human_findings(grid, rng, reps)), np.array(grid.mu_animal, dtype=float)
+    standard = len(grid.rules[0].names)
+    animal_axes = len(grid.rules), grid.count(*POOLING), len(effects)
+    packed = np.zeros((*animal_axes, grid.count(*TRIAL), grid.count(*TRUE_HUMAN), standard + len(own_rules)), np.int64)
+    sums = np.zeros((3, *animal_axes, len(CRITERIA)))  # of 1, the error and its square
+    weights = np.empty((len(effects), reps), np.int64)  # one packed bit for each criterion under which a fit goes on
     for fit, (errors, animals) in enumerate(_animal_findings(grid, rng, reps)):
         for variant, rules in enumerate(grid.rules):
             _continue(errors, animals.z, animals.p, float(rules.level), weights, sums[:, variant, fit])
             for trial, human in enumerate(humans):
-                counts = packed[variant, fit, :, trial]
+                counts = packed[variant, fit, :, trial]  # (animal effects, true human effects, rules)
                 _count(limits_of(rules), controlled_curve(rules.level), animals, human, weights, counts)
                 if own_rules:
-                    _count_own(own_rules, rules, animals, errors + effects[:, None], human, weights, counts[..., 9:])
+                    estimates = errors + effects[:, None]
+                    _count_own(own_rules, rules, animals, estimates, human, weights, counts[..., standard:])
     significant = [[(human.p <= rules.level).sum(axis=1) for human in humans] for rules in grid.rules]
-    pairs, error, squared_error = sums.reshape(3, *animal_shape, len(CRITERIA))
+    pairs, error, squared_error = sums.reshape(-1, *grid.shape("rules", *POOLING, "mu_animal"), len(CRITERIA))
     return {
-        "successes": (packed.reshape(*grid.shape, -1, 1) >> _SHIFTS) & (2**_BITS - 1),
+        "successes": (packed.reshape(*grid.shape(), -1, 1) >> _SHIFTS) & (2**_BITS - 1),
         "pairs": pairs.astype(np.int64),
         "error": error,
         "squared_error": squared_error,
-        "human_significant": np.reshape(significant, (len(grid.rules), *human_shape)),
+        "human_significant": np.reshape(significant, grid.shape("rules", *TRIAL, *TRUE_HUMAN)),
     }
 
 
@@ -151,10 +161,9 @@ def _animal_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) ->
         for variance, tau2 in product(grid.variance_animal, grid.tau2_animal):
             fit = reml_batch(normals * np.sqrt(tau2 + 2 * variance / n), factors * (2 * variance / n))
             for test in grid.test:
-                if test == "wald":
-                    se, df = fit.se, 0
-                else:  # a single study has its own t-test
-                    se, df = fit.se * np.sqrt(np.fmax(fit.kappa, 1)), k - 1 if k > 1 else 2 * n - 2
+                se = fit.se * np.sqrt(variance_factor(test, fit.kappa))
+                # A single study has its own t-test.
+                df = 0 if test == "wald" else k - 1 if k > 1 else 2 * n - 2
                 _test(fit.estimate, se, effects, student_curve(df or 1), float(df), True, z, p)
                 yield fit.estimate, _Species(se, z, p)
 

@@ -160,7 +160,7 @@ def _bars(ax: "Axes", lines: Sequence[Line], values: Sequence[float], *, labelle
     """With nothing to loop over, a panel is one scenario."""
     bars = ax.barh(range(len(lines)), np.nan_to_num(values), 0.7, color=[line.style["color"] for line in lines])
     ax.bar_label(bars, [number(value) for value in values], padding=3, fontsize=7.5)
-    ax.set_yticks(range(len(lines)), [short(line.label) * labelled for line in lines], fontsize=8)
+    ax.set_yticks(range(len(lines)), [short(line.label) if labelled else "" for line in lines], fontsize=8)
     ax.margins(x=0.18)
     ax.invert_yaxis()
 

@@ -1,12 +1,11 @@
 """Which rule keeps false success low and has the most power, over a simulated grid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.replication.rules.labels import label
 from holdsup.replication.rules.scoring import benefit_sign
 from holdsup.report import Block, Paragraph, Tabular
 from holdsup.report.wording import ABSENT, joined, percent
@@ -33,11 +32,12 @@ class Ranking:
     """A figure is NaN where the grid has no scenario of its kind."""
 
     standings: Mapping[str, Standing]
+    labels: Mapping[str, str]
     level: float
     reps: int
 
     @classmethod
-    def of(cls, columns: Mapping[str, Values], rules: Sequence[str], scenario: Scenario) -> "Ranking":
+    def of(cls, columns: Mapping[str, Values], labels: Mapping[str, str], scenario: Scenario) -> "Ranking":
         sign, level = benefit_sign(scenario.benefit), columns["level"]
         animal, human = sign * columns["mu_animal"] > 0, sign * columns["mu_human"] > 0
         nulls, real = (~animal & ~human, animal & ~human, ~animal & human), animal & human
@@ -51,13 +51,13 @@ class Ranking:
         low = _TIMES_NOMINAL * worst(np.where(animal | human, level, level**2))
         usual = np.fmax(low, _TIMES_TWO_TRIALS * worst(columns["two_trials"]))
         standings = {}
-        for rule in rules:
+        for rule in labels:
             share, mcse = columns[rule], columns[f"{rule}_mcse"]
             # Only an excess beyond Monte Carlo error counts.
             least = worst(share - 2 * mcse)
             word = ABSENT if human.all() else _HIGH if any(least > usual) else _USUAL if any(least > low) else _LOW
             standings[rule] = Standing(tuple(worst(share)), word, mean(share), mean(mcse))
-        return cls(standings, float(level.max()), int(columns["reps"].max()))
+        return cls(standings, labels, float(level.max()), int(columns["reps"].max()))
 
     @property
     def candidates(self) -> list[str]:
@@ -81,7 +81,8 @@ class Ranking:
     def table(self) -> Tabular:
         standings = ((rule, self.standings[rule]) for rule in self._by_power)
         rows = [
-            [label(rule), percent(its.power, 1), *map(_small, its.false), its.false_success] for rule, its in standings
+            [self.labels[rule], percent(its.power, 1), *map(_small, its.false), its.false_success]
+            for rule, its in standings
         ]
         caption = (
             "Success, by whom the treatment truly benefits. Under Both it is the mean power; elsewhere it is false "
@@ -104,9 +105,9 @@ class Ranking:
         best = self.standings[self.best]
         close = [rule for rule in self.candidates[1:] if best.power - self.standings[rule].power <= 2 * best.power_mcse]
         found = (
-            f"the most powerful is: {label(self.best)}, with {percent(best.power, 1)} power and false success of at "
-            f"most {_small(np.nanmax(best.false))}."
-            + (f" Within Monte Carlo error of it: {joined(list(map(label, close)))}." if close else "")
+            f"the most powerful is: {self.labels[self.best]}, with {percent(best.power, 1)} power and false "
+            f"success of at most {_small(np.nanmax(best.false))}."
+            + (f" Within Monte Carlo error of it: {joined([self.labels[rule] for rule in close])}." if close else "")
         )
         if best.false_success == _LOW:
             return f"Of the rules that keep false success low here, {found}"

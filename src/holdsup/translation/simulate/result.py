@@ -13,14 +13,16 @@ from holdsup.engine import Tally
 from holdsup.engine.tally import proportion
 from holdsup.errors import InputError, choice, listing
 from holdsup.files import write_new
-from holdsup.replication.rules.labels import label, line_styles
+from holdsup.mentions import Option
+from holdsup.replication.rules.labels import line_style, own_line_styles
 from holdsup.replication.rules.scoring import benefit_sign
 from holdsup.report import Block, Code, Columns, Heading, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, ORANGE, VERMILION
 from holdsup.report.wording import counted, number, percent
 from holdsup.stats.replication.conventions import Values
+from holdsup.stats.replication.regions import Rule
 from holdsup.stats.replication.rules import Rules
-from holdsup.stats.replication.translation import CRITERIA
+from holdsup.stats.replication.translation import CRITERIA, POOLING, TRIAL, TRUE_HUMAN
 from holdsup.translation.simulate import plots as nested_loops
 from holdsup.translation.simulate.plots import Factor, Line
 from holdsup.translation.simulate.ranking import Ranking
@@ -75,27 +77,42 @@ class Simulation(Result):
         return "How do the rules behave in this field?"
 
     @cached_property
+    def _standard_rules(self) -> dict[str, Rule]:
+        rules = self.scenario.grid().rules[0]
+        return {name: rules.each[name] for name in rules.names}
+
+    @property
+    def _labels(self) -> dict[str, str]:
+        """A user's own rule keeps its name."""
+        standard = self._standard_rules
+        return {name: standard[name].label if name in standard else name for name in self.rule_names}
+
+    @cached_property
     def _cube(self) -> dict[str, Values]:
         """Every column, with an axis for each factor in the order of FACTOR_TITLES and a last one for the criterion."""
-        factors = self.scenario.factors
-        shape = tuple(map(len, factors.values()))
-        full, animal, human = (*shape, 3), (*shape[:10], 1, 1, 1, 1, 3), (*shape[:4], *[1] * 6, *shape[10:], 1)
-        pairs, error, squares = (self.tally[name].reshape(animal) for name in ("pairs", "error", "squared_error"))
-        levels = np.meshgrid(*factors.values(), CRITERIA, indexing="ij", sparse=True)
-        cube: dict[str, Values] = dict(zip([*factors, "criterion"], levels, strict=True))
-        cube |= {"pairs": pairs, "reps": np.array(self.reps), "failed": self.reps - pairs[..., :1]}
-        counts = {name: self.tally["successes"][..., at, :].reshape(full) for at, name in enumerate(self.rule_names)}
-        shares = {name: proportion(hits, pairs) for name, hits in counts.items()}
-        shares["significant_animal"] = proportion(pairs[..., 2:], pairs[..., :1])
-        shares["significant_human"] = proportion(self.tally["human_significant"].reshape(human), cube["reps"])
+        axes, reps = {**self.scenario.factors, "criterion": CRITERIA}, np.array(self.reps)
+
+        def shape(without: Sequence[str] = ()) -> list[int]:
+            """Of a tally that does not depend on these axes."""
+            return [1 if name in without else len(levels) for name, levels in axes.items()]
+
+        animal_shape, human_shape = shape((*TRIAL, *TRUE_HUMAN)), shape((*POOLING, "mu_animal", "criterion"))
+        pairs, error, squares = (self.tally[name].reshape(animal_shape) for name in ("pairs", "error", "squared_error"))
+        fitted, significant = (pairs[..., [CRITERIA.index(name)]] for name in ("none", "strict"))
+        successes = np.moveaxis(self.tally["successes"], -2, 0).reshape(-1, *shape())  # by rule
+        figures = {name: proportion(hits, pairs) for name, hits in zip(self.rule_names, successes, strict=True)}
+        figures["significant_animal"] = proportion(significant, fitted)
+        figures["significant_human"] = proportion(self.tally["human_significant"].reshape(human_shape), reps)
+        cube: dict[str, Values] = dict(zip(axes, np.meshgrid(*axes.values(), indexing="ij", sparse=True), strict=True))
         with np.errstate(invalid="ignore", divide="ignore"):
             bias, sign = error / pairs, benefit_sign(self.scenario.benefit)
             mcse = np.sqrt(np.maximum(squares / pairs - bias**2, 0) / (pairs - 1))
-        shares["mean_animal_estimate"] = cube["mu_animal"] + sign * bias, np.where(pairs > 1, mcse, np.nan)
-        for name, (value, its_mcse) in shares.items():
+        figures["mean_animal_estimate"] = cube["mu_animal"] + sign * bias, np.where(pairs > 1, mcse, np.nan)
+        cube |= {"pairs": pairs, "reps": reps, "failed": reps - fitted}
+        for name, (value, its_mcse) in figures.items():
             cube[name], cube[f"{name}_mcse"] = value, its_mcse
-        order = [*(list(factors).index(name) for name in FACTOR_TITLES), len(factors)]
-        return {name: np.broadcast_to(values, full).transpose(order) for name, values in cube.items()}
+        order = [list(axes).index(name) for name in (*FACTOR_TITLES, "criterion")]
+        return {name: np.broadcast_to(values, shape()).transpose(order) for name, values in cube.items()}
 
     def columns(self) -> Columns:
         errors = [f"{name}_mcse" for name in self.rule_names]
@@ -111,7 +128,7 @@ class Simulation(Result):
     @cached_property
     def ranking(self) -> Ranking:
         """Each rule's worst false success and mean power, over all animal findings."""
-        return Ranking.of({name: values[..., 0] for name, values in self._cube.items()}, self.rule_names, self.scenario)
+        return Ranking.of({name: values[..., 0] for name, values in self._cube.items()}, self._labels, self.scenario)
 
     def notes(self) -> list[str]:
         pairs = self._cube["pairs"]
@@ -123,7 +140,7 @@ class Simulation(Result):
             short = int((pairs < 0.25 / self.mcse**2).sum())
             notes.append(
                 f"The cap on repetitions leaves {short:,} of {pairs.size:,} rows with too few pairs to promise a Monte "
-                f"Carlo error of {self.mcse:g}, since few animal findings go on there. --reps sets the cap."
+                f"Carlo error of {self.mcse:g}, since few animal findings go on there. {Option('reps')} sets the cap."
                 if short
                 else f"Every Monte Carlo error of a proportion is at most {self.mcse:g}."
             )
@@ -183,9 +200,10 @@ class Simulation(Result):
         """
         at = CRITERIA.index(choice("criterion", criterion, CRITERIA))
         factors, index = self._view(tuple(FACTOR_TITLES), only or {})
-        styles = line_styles(list(self.rule_names))
+        styles = {name: line_style(rule) for name, rule in self._standard_rules.items()}
+        styles |= own_line_styles([name for name in self.rule_names if name not in styles])
         names = [choice("rules", name, self.rule_names) for name in rules or self.rule_names]
-        lines = [Line(label(name), 100 * self._cube[name][(*index, at)], styles[name]) for name in names]
+        lines = [Line(self._labels[name], 100 * self._cube[name][(*index, at)], styles[name]) for name in names]
         layout = nested_loops.arrange(factors, FACTOR_TITLES["mu_animal"], FACTOR_TITLES["mu_human"])
         fixed = "".join(f"; {FACTOR_TITLES[name].lower()}: {value}" for name, value in (only or {}).items())
         caption = f"Success among {CRITERION_WORDS[CRITERIA[at]]}{fixed}"

@@ -12,13 +12,13 @@ from holdsup.errors import listing
 from holdsup.meta.forest import Section, forest_plot
 from holdsup.replication.rules import disagreement
 from holdsup.replication.rules.labels import LEADING, leading_first
-from holdsup.replication.rules.scoring import Score, finding, nine_scores, verdict_table
+from holdsup.replication.rules.scoring import Score, finding, scores_of, verdict_table
 from holdsup.replication.size.sizing import Sizing
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import short
 from holdsup.report.tabled import Tabled
 from holdsup.report.wording import ABSENT, interval, number, p_value, percent
-from holdsup.stats.replication.conventions import Values
+from holdsup.stats.replication.regions import Evidence
 from holdsup.stats.replication.rules import Rules
 from holdsup.translation.species import Finding, Review
 
@@ -60,7 +60,7 @@ class Translation(Tabled):
     @cached_property
     def scores(self) -> dict[str, Score]:
         """Without human studies the values are NaN."""
-        return nine_scores(*_pair(self.animal, self.human), self.rules)
+        return scores_of(_pair(self.animal, self.human), self.rules)
 
     @cached_property
     def _by_species(self) -> dict[str, Finding]:
@@ -142,9 +142,11 @@ class Translation(Tabled):
             f"The human estimate is {percent(human.pooled.estimate / self.animal.pooled.estimate)} of the animal one."
         ]
         pair = _pair(self.animal, human)
-        reasons = disagreement.reasons(self.scores, self.rules, *pair, "animal finding", "human finding")
+        reasons = disagreement.reasons(
+            self.scores, self.rules, pair.z_o, pair.z_r, pair.c, "animal finding", "human finding"
+        )
         why += [reason.sentence for reason in reasons if reason.applies[0]]
-        wald = nine_scores(*_pair(self._by_wald(self.animal), self._by_wald(human)), self.rules)
+        wald = scores_of(_pair(self._by_wald(self.animal), self._by_wald(human)), self.rules)
         if any(wald[rule].success[0] and not self.scores[rule].success[0] for rule in LEADING):
             why.append(
                 "So few studies say little about how much studies vary. The Wald test ignores that, and more rules "
@@ -220,6 +222,6 @@ class Translation(Tabled):
         return replace(plot, caption=f"Studies by species. {plot.caption} Very wide ones run off the axis.", draw=draw)
 
 
-def _pair(animal: Finding, human: Finding | None) -> tuple[Values, Values, Values]:
+def _pair(animal: Finding, human: Finding | None) -> Evidence:
     z, se = (human.z, human.pooled.se) if human else (np.nan, np.nan)
-    return np.array([animal.z]), np.array([z]), np.array([(animal.pooled.se / se) ** 2])
+    return Evidence.of(np.array([animal.z]), np.array([z]), np.array([(animal.pooled.se / se) ** 2]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdsup.compiled import jitable, kernel
+from holdsup.compiled import inlined, jitable, kernel
 from holdsup.stats.meta.solvers.steps import SLACK, constrain, newton_step
 from holdsup.stats.meta.weighted import (
     Flags,
@@ -22,6 +22,7 @@ from holdsup.stats.meta.weighted import (
 LARGEST_LOG = 300.0
 _RUNAWAY = 30.0  # ln φ this far below the constant model's means that the likelihood has no maximum
 _MOST_STEPS = 300
+_LEVERAGE, _SHARE, _SCORE, _DIAGONAL, _SCRATCH = range(5)  # the rows of work space for the derivatives
 
 
 class _Work(NamedTuple):
@@ -135,11 +136,11 @@ def _climb(work: _Work, alpha: Floats, curvature: Floats) -> float:
     """Move `alpha` up to a maximum, or until a limit at infinity is within 1e-10. Returns the log-likelihood."""
     size, n = work.z.shape
     gradient, step, trial, factor = np.empty(size), np.empty(size), np.empty(size), np.empty((size, size + 1))
-    rows, moments = np.empty((size + 5, n)), np.empty((size, len(work.q) ** 2))
+    rows, scaled_z, moments = np.empty((_SCRATCH + 1, n)), np.empty((size, n)), np.empty((size, len(work.q) ** 2))
     loglik = _evaluate(work, alpha)
     first_lowest = _lowest(work.level)
     for _ in range(_MOST_STEPS):
-        _derivatives(work, rows, moments, gradient, curvature)
+        _derivatives(work, rows, scaled_z, moments, gradient, curvature)
         newton_step(curvature, gradient, factor, step)
         outside = work.floor and _lowest(work.level) < -100 * SLACK
         if work.floor and not constrain(work.z, work.level, factor, step):
@@ -147,7 +148,7 @@ def _climb(work: _Work, alpha: Floats, curvature: Floats) -> float:
         gain = 0.0
         for a in range(size):
             gain += gradient[a] * step[a]
-        length = 1.0 if outside else _safe_length(work, step, rows[0])
+        length = 1.0 if outside else _safe_length(work, step, rows[_SCRATCH])
         while True:
             for a in range(size):
                 trial[a] = alpha[a] + length * step[a]
@@ -185,36 +186,49 @@ def _safe_length(work: _Work, step: Floats, change: Floats) -> float:
 
 
 @jitable
-def _derivatives(work: _Work, rows: Floats, moments: Floats, gradient: Floats, curvature: Floats) -> None:
-    """The score and minus the Hessian at the point last evaluated, with no n × n matrix."""
-    q, z = work.q, work.z
-    p, (size, n) = len(q) - 1, z.shape
-    h, share, pull, diagonal, product = size, size + 1, size + 2, size + 3, size + 4  # after one row per coefficient
-    leverages(q if work.reml else q[:1], rows[h])
+def _derivatives(
+    work: _Work, rows: Floats, scaled_z: Floats, moments: Floats, gradient: Floats, curvature: Floats
+) -> None:
+    """Fill in the score (size,) and minus the Hessian (size, size) at the point last evaluated, with no n × n matrix.
+
+    A row has the weighted residual e, the leverage h (0 for ML), and the share s of its variance that the scale moves.
+    Its score is g = s(e² - 1 + h)/2, so gradient = Σ gz and curvature = Σ (s²(e² - ½ + h) - g) zz' - moments moments'.
+    """
+    z, residuals = work.z, work.q[-1]
+    size, n = z.shape
+    leverages(work.q if work.reml else work.q[-1:], rows[_LEVERAGE])
     for i in range(n):
-        rows[share, i] = work.extra[i] / work.total[i] if work.additive else 1.0
-        square = q[p, i] ** 2
-        rows[pull, i] = rows[share, i] * (square - 1 + rows[h, i]) / 2
-        rows[diagonal, i] = rows[share, i] ** 2 * (square - 0.5 + rows[h, i]) - rows[pull, i]
+        share = work.extra[i] / work.total[i] if work.additive else 1.0
+        square, leverage = residuals[i] ** 2, rows[_LEVERAGE, i]
+        rows[_SHARE, i], rows[_SCORE, i] = share, share * (square - 1 + leverage) / 2
+        rows[_DIAGONAL, i] = share**2 * (square - 0.5 + leverage) - rows[_SCORE, i]
+    count = _hat_moments(work, rows, scaled_z, moments)
     for a in range(size):
-        gradient[a] = dot(z, a, rows, pull)
+        gradient[a] = dot(z, a, rows, _SCORE)
         for i in range(n):
-            rows[a, i] = z[a, i] * rows[share, i]
-    # The hat matrix enters through inner products of these moments.
-    used = 0
-    for j in range(p):
-        for k in range(j if work.reml else p, p + 1):
-            weight = math.sqrt(0.5) if k == j else 1.0
-            for i in range(n):
-                rows[product, i] = q[j, i] * q[k, i]
-            for a in range(size):
-                moments[a, used] = weight * dot(rows, a, rows, product)
-            used += 1
-    for a in range(size):
-        for i in range(n):
-            rows[product, i] = z[a, i] * rows[diagonal, i]
+            rows[_SCRATCH, i] = z[a, i] * rows[_DIAGONAL, i]
         for b in range(a, size):
-            value = dot(z, b, rows, product)
-            for k in range(used):
+            value = dot(z, b, rows, _SCRATCH)
+            for k in range(count):
                 value -= moments[a, k] * moments[b, k]
             curvature[a, b] = curvature[b, a] = value
+
+
+@inlined
+def _hat_moments(work: _Work, rows: Floats, scaled_z: Floats, moments: Floats) -> int:
+    """The hat matrix's part: Σ szqe for each orthonormal column q and, for REML, Σ szqq' too. Returns how many."""
+    q, p, (size, n) = work.q, len(work.q) - 1, work.z.shape
+    for a in range(size):
+        for i in range(n):
+            scaled_z[a, i] = work.z[a, i] * rows[_SHARE, i]
+    count = 0
+    for j in range(p):
+        for k in range(j if work.reml else p, p + 1):
+            # Each pair of columns counts ½, and two different ones make two pairs.
+            weight = math.sqrt(0.5) if k == j else 1.0
+            for i in range(n):
+                rows[_SCRATCH, i] = q[j, i] * q[k, i]
+            for a in range(size):
+                moments[a, count] = weight * dot(scaled_z, a, rows, _SCRATCH)
+            count += 1
+    return count
