@@ -9,7 +9,7 @@ from support import REFERENCE, reference_rows
 
 import holdsup
 from holdsup.stats.experiments import splits, stepwise
-from holdsup.stats.experiments.adjustments import NAMES, POOLED_ONLY
+from holdsup.stats.experiments.adjustments import ADJUSTMENTS, NAMES
 from holdsup.stats.experiments.contrasts import Family
 from holdsup.stats.experiments.max_t import Directions, Range, max_t
 
@@ -138,7 +138,7 @@ def test_two_constant_groups_leave_the_other_comparisons_intact(adjust):
     table = result.columns()
     assert np.isnan(table["p_adjusted"]).tolist() == [True, False, False]
     assert "not computable" in result.summary()
-    if adjust not in POOLED_ONLY:
+    if not ADJUSTMENTS[adjust].is_joint:
         assert table["p"][1] == pytest.approx(stats.ttest_1samp([3, 5, 8], 2).pvalue)
 
 

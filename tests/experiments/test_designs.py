@@ -65,7 +65,7 @@ def test_families_hold_the_contrasts_that_they_name(comparisons, count, last):
     plan = holdsup.plan(factors=THREE_FACTORS, comparisons=comparisons, n=4, effect=2, reps=100, max_reps=100)
     experiment = plan.evaluation.experiment
     assert (len(experiment.comparisons), experiment.comparisons[-1]) == (count, last)
-    assert plan.evaluation.effects[0].trial.truths[-1] == pytest.approx(2)
+    assert plan.evaluation.effects[0].trial.scoring.truths[-1] == pytest.approx(2)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_an_effect_lies_where_one_would_expect_and_never_in_the_control(comparis
 def test_an_effect_in_a_level_is_a_pure_main_effect(capsys):
     options = {"comparisons": ["main-effects", "interactions"], "effect_in": "genotype=ko", "effect": 1, "n": 5}
     plan = holdsup.plan(factors=TWO_BY_TWO, **options)
-    assert plan.evaluation.effects[0].trial.truths.tolist() == [1, 0, 0]
+    assert plan.evaluation.effects[0].trial.scoring.truths.tolist() == [1, 0, 0]
     words = "--factor genotype=wt,ko --factor drug=no,yes --main genotype --main drug --interaction genotype drug"
     _, out, _ = command(
         capsys, "plan", *words.split(), "--effect-in", "genotype=ko", "--effect", 1, "--n", 5, "--format", "csv"
@@ -133,6 +133,27 @@ def test_the_lights_yardstick_is_the_true_variance_of_lognormal_clusters(treatme
     null = holdsup.plan(groups=groups, n=8, distribution="lognormal", clusters=clusters, reps=100_000).evaluation.null
     value, mcse = null.figure("standard", "relative_error")
     assert value == pytest.approx(1, abs=4 * mcse)
+
+
+@pytest.mark.parametrize(
+    ("groups", "n", "clusters", "df", "variance"),
+    [
+        (2, 4, {"size": 2, "treatment": "within"}, 8 - 2 - 3, 0.7 * 2 / 4),
+        (3, 6, {"size": 6, "treatment": "within"}, 18 - 3 - 2, 0.7 * 2 / 6),
+        (3, 6, {"size": 2, "treatment": "whole"}, 9 - 3, 1.3 * 2 / 6),
+    ],
+)
+def test_few_clusters_leave_the_degrees_of_freedom_of_the_analysis_of_variance(groups, n, clusters, df, variance):
+    options = {"groups": groups, "n": n, "clusters": clusters | {"icc": 0.3}, "test": "pooled", "adjust": "tukey"}
+    row = standard(1.5, **options)
+    assert row.classical_power == pytest.approx(stats.ncf.sf(stats.f.isf(0.05, 1, df), 1, df, 1.5**2 / variance))
+    assert close(row, "null_rate", 0.05)
+    evaluation = holdsup.plan(reps=100, max_reps=100, **options).evaluation
+    (draws,) = evaluation.null.draws
+    test = draws.winners["standard"].test
+    assert set(test.df) == {df}
+    tukey = stats.studentized_range.sf(np.abs(test.t[:5]) * 2**0.5, groups, df)
+    np.testing.assert_allclose(draws.adjusted["tukey"].p[:5], tukey, rtol=1e-4)
 
 
 def test_dropout_calls_for_reserves_in_each_group_and_stage():

@@ -140,7 +140,7 @@ def test_power_uses_tests_that_hold_the_error_rate():
     np.testing.assert_allclose(null.rejection_rate, [0.62, 0.28, 0.05, 0.02], atol=0.012)
     assert (null.null_rate <= 0.05 + 3 * null.null_rate_mcse).all()
     evaluation = holdsup.plan(groups=10, n=12, seed=1).evaluation
-    fresh = np.concatenate([d.winners["pool"].strength for d in evaluation.null.draws])
+    fresh = np.concatenate([np.abs(d.winners["pool"].test.t) for d in evaluation.null.draws])
     assert (fresh > null.critical_t["pool"]).mean() == pytest.approx(0.05, abs=0.008)
 
 
@@ -198,14 +198,14 @@ def test_two_hundred_groups_of_their_own():
 
 
 def test_failed_repetitions_are_counted_and_shown(monkeypatch):
-    from holdsup.experiments.simulation import trial
+    from holdsup.experiments.analysis import designs
 
-    real = trial.mixture_posterior
+    real = designs.mixture_posterior
 
     def failing(d1, *others, **options):
         return real(np.where(np.arange(len(d1)) % 100 == 0, np.nan, d1), *others, **options)
 
-    monkeypatch.setattr(trial, "mixture_posterior", failing)
+    monkeypatch.setattr(designs, "mixture_posterior", failing)
     result = holdsup.plan(groups=24, n=9)
     assert result.columns()["failed"] == [0, 0, 0, 100]
     assert np.isfinite(result.columns()["mse"]).all()

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from holdsup.app.call import Call
 from holdsup.app.rendering import render
 from holdsup.app.wayfinding import with_labels
-from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.analysis.designs import LABELS
 from holdsup.experiments.plan.describe import procedure
 from holdsup.experiments.plan.result import Plan
 from holdsup.experiments.search.result import SearchResult

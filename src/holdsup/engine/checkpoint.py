@@ -1,11 +1,13 @@
 """A folder from which a killed run carries on, to the same digits.
 
 `checkpoint.json` holds the format and the settings. `step-N.npz` holds, for the run's Nth call of `Runner.run`,
-the `layout` of its chunks, how many are `done`, and their totals under "JOB/NAME".
+the `layout` of its chunks, how many are `done`, and their totals under "JOB/NAME". The setting `method` changes
+when the same input comes to be computed differently, and stored results are then discarded.
 """
 
 import io
 import json
+import logging
 import os
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -31,7 +33,11 @@ class Checkpoint:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             if manifest.exists():
-                self._check(json.loads(manifest.read_bytes()), json.loads(text)["settings"])
+                stored = json.loads(manifest.read_bytes())
+                self._check(stored, json.loads(text)["settings"])
+                if stored["settings"].get("method") != settings.get("method"):
+                    self._discard()
+                    write_atomically(manifest, text.encode())
             elif any(self.folder.glob("step-*.npz")):
                 raise self._refusal("has results but no record of their settings")
             else:
@@ -71,8 +77,15 @@ class Checkpoint:
             raise self._refusal(f"has format {stored['format']}, from a newer holdsup")
         theirs = stored["settings"]
         differing = [key for key in theirs | settings if json.dumps(theirs.get(key)) != json.dumps(settings.get(key))]
-        if differing:
+        if differing := [key for key in differing if key != "method"]:
             raise self._refusal(f"is from a run with other settings ({listing(differing)})")
+
+    def _discard(self) -> None:
+        logging.getLogger("holdsup").warning(
+            f"The checkpoint in {self.folder} was computed by another method, so the run starts again."
+        )
+        for step in self.folder.glob("step-*.npz"):
+            step.unlink()
 
     def _refusal(self, problem: str) -> InputError:
         return InputError(f"The checkpoint in {self.folder} {problem}. Choose another folder.", "checkpoint")

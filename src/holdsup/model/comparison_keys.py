@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StrictStr
 
-from holdsup.tables.settings import Settings
+from holdsup.tables.settings import Settings, validated
 
 Magnitude = Annotated[float, Field(ge=-1e30, le=1e30)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
@@ -28,3 +28,7 @@ class Comparison(Settings):
 
 Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
 WantedComparisons = Annotated[list[Pair | Comparison | StrictStr], BeforeValidator(listed)]
+
+
+def checked(keys: Any) -> Comparison:
+    return validated(Comparison, keys, "comparisons")

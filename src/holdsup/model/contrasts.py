@@ -5,20 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from holdsup.errors import InputError, choice, listing, suggestion
+from holdsup.mentions import Option
 from holdsup.stats.experiments.contrasts import Family
-
-if TYPE_CHECKING:
-    from holdsup.model.comparison_keys import Comparison
 
 FAMILIES = ("all", "control", "main-effects", "interactions", "simple-effects")
 MAX_COMPARISONS = 50_000
 MAX_TERMS = 1_000_000
 LEVEL_SEPARATOR = " / "
+_NO_FACTORS = "A plan takes factors with their levels. Otherwise, give the contrast as weights of the groups."
 
 
 class Contrast(NamedTuple):
@@ -51,7 +50,7 @@ class GroupLayout:
 
     def levels(self, factor: str) -> Sequence[str]:
         if factor not in self.factors:
-            advice = suggestion(factor, self.factors) if self.factors else "Give the factors and their levels first."
+            advice = suggestion(factor, self.factors) if self.factors else _NO_FACTORS
             raise InputError(f"comparisons: there is no factor {factor!r}. {advice}", "comparisons")
         return self.factors[factor]
 
@@ -67,11 +66,11 @@ class GroupLayout:
         chosen = {factor: self.level(factor, level) for factor, level in levels.items()}
         return list(np.ravel(self._cells[tuple(chosen.get(factor, slice(None)) for factor in self.factors)]).tolist())
 
-    def family(self, wanted: Sequence[Any], control: int | None) -> tuple[Family, list[Contrast]]:
+    def family(self, wanted: Any, control: int | None) -> tuple[Family, list[Contrast]]:
         """The contrasts, as arrays and as named. One that is asked for twice counts once."""
         found: dict[frozenset[tuple[int, float]], Contrast] = {}
         terms = asked = 0
-        for item in wanted:
+        for item in [wanted] if isinstance(wanted, str | Mapping) else wanted:
             for contrast in self._expand(item, control):
                 weights = contrast.weights
                 leading = weights[min(weights)]
@@ -106,10 +105,11 @@ class GroupLayout:
             return (self._pair(b, a) if b == control else self._pair(a, b) for a, b in combinations(groups, 2))
         if word == "control":
             if control is None:
-                raise InputError(f"Name the control with --control. The groups are {listing(self.names)}.", "control")
+                known = f"The groups are {listing(self.names)}."
+                raise InputError(f"Name the control with {Option('control')}. {known}", "control")
             return (self._pair(control, other) for other in groups if other != control)
-        if len(self.factors) < 1 + (word == "interactions"):
-            raise InputError(f"comparisons: {word} need factors. Give them with their levels.", "comparisons")
+        if len(self.factors) < (2 if word == "interactions" else 1):
+            raise InputError(f"comparisons: {word} need factors. {_NO_FACTORS}", "comparisons")
         each: dict[str, Callable[[], Iterator[Iterator[Contrast]]]] = {
             "main-effects": lambda: (self._effects([factor], {}) for factor in self.factors),
             "interactions": lambda: (self._effects(two, {}) for two in combinations(self.factors, 2)),
@@ -117,7 +117,10 @@ class GroupLayout:
         }
         return (contrast for contrasts in each[word]() for contrast in contrasts)
 
-    def _described(self, item: "Comparison") -> Iterator[Contrast]:
+    def _described(self, keys: Any) -> Iterator[Contrast]:
+        from holdsup.model.comparison_keys import checked  # pydantic loads only for comparisons that need it
+
+        item = checked(keys)
         if sum(kind is not None for kind in (item.main, item.interaction, item.simple, item.weights)) != 1:
             raise InputError("comparisons: give each one of main, interaction, simple and weights.", "comparisons")
         if item.weights is not None:

@@ -8,7 +8,7 @@ from holdsup.app.limits import Limits
 from holdsup.app.tools import design_keys
 from holdsup.app.tools.design_keys import COMPARISONS, FACTORS, GROUPS
 from holdsup.app.tools.shared import ALPHA, AUTOMATIC, OMEGA, SEED, T_TESTS, further_keys, in_file
-from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.analysis.designs import LABELS
 from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER
 from holdsup.experiments.simulation.evaluation import DEFAULT_MAX_REPS
 from holdsup.experiments.spec.design_file import DesignSpec, read_designs

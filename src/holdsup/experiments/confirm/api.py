@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from holdsup.errors import InputError, between, choice, listing, suggestion
+from holdsup.experiments.analysis.family import TESTS, Analysis
 from holdsup.experiments.confirm.result import Confirmation
+from holdsup.mentions import Option
+from holdsup.model.contrasts import GroupLayout
 from holdsup.tables import Source
 from holdsup.tables.cells import label
 from holdsup.tables.groups import Groups, Measured, read_groups
@@ -42,7 +45,7 @@ def confirm(
     weight : float
         ω, the prior weight of stage 1. Choose it before seeing stage 2.
     test : {"welch", "pooled"}
-        For the intervals of the three classical designs.
+        For the three classical designs. Stage 1 alone is pooled over all its groups, as in `compare`.
     alpha : float
         Intervals have level 1 − alpha.
     cluster, layout, columns, sheet, second_sheet, decimal
@@ -60,7 +63,7 @@ def confirm(
     """
     between("weight", weight, 0, 1, ends=True)
     between("alpha", alpha, 1e-6, 0.5, ends=True)
-    welch = choice("test", test, ("welch", "pooled")) == "welch"
+    test = choice("test", test, TESTS)
     read = partial(read_groups, by_stage=True, cluster=cluster, layout=layout, columns=columns, decimal=decimal)
     tables = [read(data, sheet=sheet)]
     if second is not None or second_sheet is not None:
@@ -70,20 +73,16 @@ def confirm(
     if len(repeated) != 2:
         raise InputError(f"Stage 2 must hold the two repeated groups, but it has {listing(repeated)}. Keep two.")
     if control is None or label(control) not in repeated:
-        found = "Name the control with --control." if control is None else f"Stage 2 has no group {control!r}."
+        found = f"Stage 2 has no group {control!r}." if control else f"Name the control with {Option('control')}."
         raise InputError(f"{found} {suggestion(label(control), repeated)}", "control")
     pair = sorted(repeated, key=lambda name: name != label(control))
     for name in pair:
         if name not in screened:
             raise InputError(f"Stage 1 has no group {name!r}, which stage 2 repeats. {suggestion(name, screened)}")
-    return Confirmation(
-        screened,
-        {name: repeated[name] for name in pair},
-        [note for table in tables for note in table.notes()],
-        weight,
-        welch,
-        alpha,
-    )
+    family, _ = GroupLayout(list(screened)).family([pair], None)
+    notes = [note for table in tables for note in table.notes()]
+    analysis = Analysis(family, test, alpha=alpha, weight=weight)
+    return Confirmation(screened, {name: repeated[name] for name in pair}, notes, analysis)
 
 
 def _stages(tables: list[Groups]) -> tuple[dict[str, Measured], dict[str, Measured]]:

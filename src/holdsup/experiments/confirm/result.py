@@ -4,32 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.experiments.analysis.labels import LABELS
-from holdsup.experiments.analysis.observed import sample_of
+from holdsup.experiments.analysis.designs import DESIGNS, LABELS, Picked
+from holdsup.experiments.analysis.family import Analysis
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, short
+from holdsup.report.tabled import by_column
 from holdsup.report.wording import interval, number, percent
-from holdsup.stats.experiments.contrasts import TTest, critical_t
-from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Posterior, mixture_posterior, t_density
+from holdsup.stats.experiments.contrasts import two_sided_p
+from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Evidence, Posterior, mixture_posterior, t_density
 from holdsup.stats.experiments.samples import Sample
-from holdsup.stats.experiments.two_stage import Evidence, evidence
 from holdsup.tables.groups import Measured
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_OTHER_MINUS_CONTROL = np.array([[-1.0], [1.0]])
-_REMARKS = {
-    "standard": "stage 1 alone; inflated by selection",
-    "pool": "both stages; still inflated",
-    "replace": "stage 2 alone; unbiased but noisy",
-    "bayes": "recommended",
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,9 +31,11 @@ class Confirmation(Result):
     screened: dict[str, Measured]
     repeated: dict[str, Measured]
     remarks: Sequence[str]
-    weight: float
-    welch: bool
-    alpha: float
+    analysis: Analysis
+
+    @property
+    def weight(self) -> float:
+        return self.analysis.weight
 
     @property
     def title(self) -> str:
@@ -50,63 +44,55 @@ class Confirmation(Result):
     @cached_property
     def posterior(self) -> Posterior:
         """Mean, SD, limits, chance of a positive effect, and the weight of stage 1 afterwards."""
-        return self.posterior_at(self.weight)
+        with np.errstate(all="ignore"):
+            return Posterior(*(part[0] for part in self._picked.posterior))
 
     def posterior_at(self, weight: ArrayLike) -> Posterior:
         """The posterior under other prior weights."""
         with np.errstate(all="ignore"):
-            return mixture_posterior(*self._evidence, weight, alpha=self.alpha)
+            return mixture_posterior(*self._evidence, weight, alpha=self.analysis.alpha)
 
     @property
     def _effect(self) -> str:
         return " − ".join(reversed(self.repeated))
 
     @cached_property
-    def _samples(self) -> tuple[Sample, Sample]:
-        return sample_of(self.screened[name] for name in self.repeated), sample_of(self.repeated.values())
+    def _picked(self) -> Picked:
+        stages = (Sample.single(stage.values()) for stage in (self.screened, self.repeated))
+        return Picked(self.analysis, np.zeros(1, dtype=np.intp), *stages)
 
     @cached_property
     def _evidence(self) -> Evidence:
         with np.errstate(all="ignore"):
-            return Evidence(*(part[0] for part in evidence(*self._samples, _OTHER_MINUS_CONTROL)))
+            return Evidence(*(part[0] for part in self._picked.evidence))
 
     def columns(self) -> Columns:
-        first, second = self._samples
-        after, absent = self.posterior, [math.nan] * 3
+        table = by_column(map(self._row, DESIGNS))
+        return {name: values if name == "design" else np.array(values) for name, values in table.items()}
+
+    def _row(self, name: str) -> dict[str, Any]:
+        design = DESIGNS[name]
         with np.errstate(all="ignore"):
-            each = [s.test(_OTHER_MINUS_CONTROL, welch=self.welch) for s in (first, first.joined(second), second)]
-        estimate, se, df = np.hstack(each)
-        tests = TTest(estimate, np.where(se > 0, se, np.nan), df)
-        margin = critical_t(self.alpha, df) * tests.se
-        return {
-            "design": list(LABELS),
-            "estimate": np.append(estimate, after.mean),
-            "lower": np.append(estimate - margin, after.lower),
-            "upper": np.append(estimate + margin, after.upper),
-            "se": np.append(tests.se, after.sd),
-            "p": np.append(tests.p, math.nan),
-            "p_positive": np.append(absent, after.p_positive),
-            "weight_before": np.append(absent, self.weight),
-            "weight_after": np.append(absent, after.weight),
-        }
+            found = design.estimate(self._picked)
+        _, estimate, se, df, lower, upper = (part[0] for part in found)
+        if not se > 0 or not (design.is_staged or self._picked.first.squares.any()):
+            se = lower = upper = math.nan
+        row = {"design": name, "estimate": estimate, "lower": lower, "upper": upper, "se": se}
+        if not design.is_bayesian:
+            return row | {"p": two_sided_p(estimate / se, df)}
+        after = self.posterior
+        return row | {"p_positive": after.p_positive, "weight_before": self.weight, "weight_after": after.weight}
 
     def notes(self) -> list[str]:
         return list(dict.fromkeys(self.remarks))
 
     def blocks(self) -> list[Block]:
-        table, level = self.columns(), f"{100 * (1 - self.alpha):g}% interval"
-        designs = [
-            [
-                LABELS[design],
-                _REMARKS[design],
-                number(estimate),
-                "not computable" if math.isnan(low) else interval(low, high),
-            ]
-            for design, estimate, low, high in zip(
-                *(table[c] for c in ("design", "estimate", "lower", "upper")), strict=True
-            )
-        ]
-        test = "Welch's" if self.welch else "pooled-variance"
+        level, designs = f"{100 * (1 - self.analysis.alpha):g}% interval", []
+        for name, design in DESIGNS.items():
+            row = self._row(name)
+            span = "not computable" if math.isnan(row["lower"]) else interval(row["lower"], row["upper"])
+            designs.append([design.label, design.remark, number(row["estimate"]), span])
+        test = "Welch's" if self.analysis.welch else "pooled-variance"
         method = (
             f"Stage 1 screened {len(self.screened)} groups. The first three rows have {test} intervals; the last has "
             "the posterior mean and the equal-tailed credible interval under the robust mixture prior."

@@ -10,7 +10,7 @@ from holdsup.errors import InputError
 from holdsup.experiments.plan.application import Application
 from holdsup.experiments.plan.grid import PlanGrid
 from holdsup.experiments.plan.result import Plan
-from holdsup.experiments.simulation.evaluation import evaluate
+from holdsup.experiments.simulation.evaluation import evaluate, method_of
 from holdsup.experiments.spec.design_file import DesignSpec, read_designs
 from holdsup.experiments.spec.experiment import Experiment, grid_of, resolve
 from holdsup.files import FileSource
@@ -73,6 +73,7 @@ def plan(
     else:
         experiments = [_part(design) for design in designs]
     settings = designs[0].keys() if title is None else {"experiments": [design.keys() for design in designs]}
+    settings |= method_of(experiments)
     with Runner(
         seed=designs[0].seed, workers=workers, scheduler=scheduler, checkpoint=checkpoint, settings=settings
     ) as runner:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.analysis.designs import LABELS
 from holdsup.experiments.plan import describe, verdict
 from holdsup.experiments.plan.justification import chosen, facts, how_to_repeat, justification
 from holdsup.experiments.plan.plots import estimates_plot, lights_plot, panels_of
@@ -49,10 +49,10 @@ class Application(Result):
 
     def notes(self) -> list[str]:
         unchosen = [str(number) for number, part in enumerate(self.parts, 1) if part.experiment.design.design is None]
-        notes = [f"No `design` is set for part {joined(unchosen)}, so the recommended one is counted."] * bool(unchosen)
-        return notes + [
-            f"Part {number}: {note}" for number, part in enumerate(self.parts, 1) for note in verdict.cautions(part)
-        ]
+        notes = [f"Part {at}: {note}" for at, part in enumerate(self.parts, 1) for note in verdict.cautions(part)]
+        if unchosen:
+            notes.insert(0, f"No `design` is set for part {joined(unchosen)}, so the recommended one is counted.")
+        return notes
 
     def summary(self) -> str:
         advice = f"Seed {self.parts[0].null.seed}. Save as .pdf, .docx, .html or .xlsx for each part's justification."

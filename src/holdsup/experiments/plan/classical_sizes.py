@@ -33,17 +33,15 @@ class ClassicalSizes:
         truths = np.abs(true_effects(family, population))
         chosen = len(family) - 1 - int(np.argmax((truths**2 / variances).round(12)[::-1]))
         members = family.members[: family.widths[chosen], chosen]
-        if population.is_blocked:
-            df = groups * per_unit - 1.0, groups - 1.0
-        elif experiment.welch:
+        if experiment.analysis.welch:
             parts = (family.weights[: len(members), chosen] * population.scale[members]) ** 2
-            df = (float(parts.sum() ** 2 / (parts**2).sum()),) * 2
+            df_per_unit = df_lost = float(parts.sum() ** 2 / (parts**2).sum())
         else:
-            df = float(groups), float(groups)
-        test = Classical(experiment.design.alpha, len(family), float(variances[chosen]), *df)
-        return cls(
-            experiment.comparisons[chosen], float(truths[chosen]), int(experiment.n[members].min()), per_unit, test
-        )
+            with_one, with_two = (population.pooled_df(np.full(groups, units * per_unit)) for units in (1, 2))
+            df_per_unit, df_lost = with_two - with_one, with_two - 2 * with_one
+        test = Classical(experiment.design.alpha, len(family), float(variances[chosen]), df_per_unit, df_lost)
+        n = int(experiment.n[members].min())
+        return cls(experiment.comparisons[chosen], float(truths[chosen]), n, per_unit, test)
 
     def figures(self, power: float | None, width: float | None, *, adjusted: bool) -> dict[str, float]:
         test, power = self.test if adjusted else replace(self.test, comparisons=1), power or DEFAULT_POWER

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.spec.experiment import Experiment, TrueState
 from holdsup.report.wording import counted, joined, number, percent
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Indices
+
+_TESTS = {True: "Welch's t-test", False: "the t-test with pooled variance"}
 
 
 def span(sizes: Indices) -> str:
@@ -14,7 +17,7 @@ def span(sizes: Indices) -> str:
 
 def sizes(experiment: Experiment, design: str) -> str:
     """Such as "24 × 8, then 2 × 12"."""
-    if design == "standard":
+    if not DESIGNS[design].is_staged:
         return f"{len(experiment.n)} × {span(experiment.n)}"
     groups, n2 = experiment.stages.costliest
     return f"{len(experiment.n)} × {span(experiment.stages.n1)}, then {groups} × {n2}"
@@ -23,18 +26,12 @@ def sizes(experiment: Experiment, design: str) -> str:
 def procedure(experiment: Experiment, design: str) -> str:
     """What to do, as the end of a sentence."""
     groups, stages = len(experiment.n), experiment.stages
-    if design == "standard":
+    if not DESIGNS[design].is_staged:
         return f"run {groups} groups of {span(experiment.n)} animals in one stage"
     again = joined([f"{width} groups with {n2} new animals each" for width, n2 in stages.n2.items()], "or")
-    analysis = {
-        "pool": "analyse both stages' animals together",
-        "replace": "estimate the effect from the new animals alone",
-        "bayes": f"combine the stages by a robust mixture prior (weight {experiment.design.weight:g})",
-    }[design]
-    return (
-        f"screen {groups} groups of {span(stages.n1)} animals, repeat the strongest comparison's {again}, "
-        f"and {analysis}"
-    )
+    ending = DESIGNS[design].ending.format(weight=experiment.design.weight)
+    screen = f"screen {groups} groups of {span(stages.n1)} animals"
+    return f"{screen}, repeat the strongest comparison's {again}, and {ending}"
 
 
 def effect(scenario: TrueState) -> str:
@@ -55,25 +52,16 @@ def level(experiment: Experiment) -> str:
 
 def power_test(experiment: Experiment, design: str, pool_critical: float) -> str:
     """The test by which a design declares its winner."""
-    alpha = f"{experiment.design.alpha:g}"
-    adjusted = f"{NAMES[experiment.adjustments[0]]}-adjusted p" if len(experiment.family) > 1 else "p"
-    return {
-        "standard": f"{adjusted} ≤ {alpha}",
-        "pool": f"|t| above {pool_critical:.2f} in the pooled data, a critical value simulated under the null",
-        "replace": f"p ≤ {alpha} in stage 2",
-        "bayes": f"a {level(experiment)} credible interval that excludes 0",
-    }[design]
+    analysis = experiment.analysis
+    adjusted = f"{analysis.label}-adjusted p" if len(analysis.family) > 1 else "p"
+    words = {"adjusted": adjusted, "alpha": analysis.alpha, "critical": pool_critical, "level": level(experiment)}
+    return DESIGNS[design].test.format_map(words)
 
 
 def outcome(experiment: Experiment) -> str:
     population = experiment.null.population
     low, high = population.scale.min(), population.scale.max()
-    spread = f"{low:g}" if low == high else f"{low:g} to {high:g}"
-    return {
-        "normal": f"normally distributed with SD {spread}",
-        "lognormal": f"lognormal with SD {spread} on the log scale and a mean of {number(population.centres[0])}",
-        "cauchy": f"Cauchy distributed with scale {spread}",
-    }[population.distribution]
+    return population.in_words(f"{low:g}" if low == high else f"{low:g} to {high:g}")
 
 
 def unit(experiment: Experiment) -> str:
@@ -88,8 +76,8 @@ def unit(experiment: Experiment) -> str:
 
 
 def assumptions(experiment: Experiment) -> list[str]:
-    design = experiment.design
-    test = "Welch's t-test" if experiment.welch else "the t-test with pooled variance"
+    design, analysis = experiment.design, experiment.analysis
+    test = _TESTS[analysis.welch]
     found = [
         f"The outcome is {outcome(experiment)}.",
         unit(experiment),
@@ -97,6 +85,8 @@ def assumptions(experiment: Experiment) -> list[str]:
         if len(experiment.family) > 1
         else f"The one comparison, {experiment.comparisons[0]}, is tested two-sided by {test}.",
     ]
+    if others := [NAMES[name] for name in analysis.adjustments if analysis.under(name).welch != analysis.welch]:
+        found.append(f"The figures for {joined(others)} use {_TESTS[not analysis.welch]}, as real data would.")
     if design.dropout:
         found.append(f"{percent(design.dropout)} of animals drop out, for reasons unrelated to the outcome.")
     return found

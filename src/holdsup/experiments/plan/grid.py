@@ -1,5 +1,6 @@
 """The result of planning a grid of group counts and sizes."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from holdsup.experiments.analysis.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.analysis.designs import DESIGNS, LABELS
 from holdsup.experiments.plan import describe, verdict
 from holdsup.experiments.plan.rows import plan_rows
 from holdsup.experiments.simulation.evaluation import Evaluation
@@ -52,10 +53,8 @@ class PlanGrid(Result):
 
     def blocks(self) -> list[Block]:
         every = [cell for cells in self.cells for cell in cells]
-        greens = [
-            f"{IN_SENTENCE[design]} in {sum(design in c.designs and c.light(design).colour == 'green' for c in every)}"
-            for design in DESIGNS
-        ]
+        green = Counter(design for cell in every for design in cell.designs if cell.light(design).colour == "green")
+        greens = [f"{design.in_sentence} in {green[name]}" for name, design in DESIGNS.items()]
         blocks: list[Block] = [
             Paragraph(f"Of these {len(every)} experiments, the light is green for {joined(greens)}.", "lead"),
             self.lights_table(),
@@ -72,7 +71,8 @@ class PlanGrid(Result):
         return [*blocks, *notes, self.lights_plot(), self.error_plot()]
 
     def lights_table(self, rating: Rating = _null_rating) -> Tabular:
-        return self._table("Lights, by number of groups. A ? marks a borderline one.", partial(_light_cell, rating))
+        caption = "Lights, by number of groups. A ? marks a borderline one."
+        return self._table(caption, lambda cell, design: _marked(*rating(cell, design)))
 
     def lights_plot(self, name: str = "lights", rating: Rating = _null_rating, state: str = "no true effect") -> Plot:
         rows, columns = len(self.cells), len(self.cells[0])
@@ -82,7 +82,7 @@ class PlanGrid(Result):
 
     def error_plot(self, name: str = "mse", figure: str = "mse") -> Plot:
         first = self.cells[0][0]
-        figure = "median_abs_error" if first.experiment.design.distribution == "cauchy" else figure
+        figure = figure if first.experiment.null.population.has_mean else "median_abs_error"
         size = min(max(2.6 * len(self.cells), 5.5), 16.0), 0.8 + 2.1 * (1 + len(first.effects))
         return Plot(name, "The winner's error by number of groups.", partial(self._draw_errors, figure), size)
 
@@ -102,7 +102,7 @@ class PlanGrid(Result):
                 colours = [LIGHT_COLOURS[colour] for colour, _ in ratings]
                 panel.bar(range(len(cells)), 0.92, 0.92, bottom=row - 0.46, color=colours)
                 for column, (colour, is_borderline) in enumerate(ratings):
-                    letter = ABSENT if colour == "none" else colour[0].upper() + "?" * is_borderline
+                    letter = ABSENT if colour == "none" else _marked(colour[0].upper(), is_borderline)
                     panel.text(column, row, letter, ha="center", va="center", weight="bold")
             panel.set_xticks(range(len(self.cells[0])), [str(len(cell.experiment.n)) for cell in self.cells[0]])
             panel.set_yticks(range(len(self.cells)), [describe.span(cells[0].experiment.n) for cells in self.cells])
@@ -116,7 +116,7 @@ class PlanGrid(Result):
         axes = panels(ax, 1 + len(self.cells[0][0].effects), len(self.cells), sharex=True, sharey=True)
         for (row, column), panel in np.ndenumerate(axes):
             cells = self.cells[column]
-            outcomes = [(cell.null, *cell.effects)[row] for cell in cells]
+            outcomes = [cell.runs[row] for cell in cells]
             for index, design in enumerate(DESIGNS):
                 errors = [outcome.figure(design, figure).value for outcome in outcomes]
                 look = {"color": COLOURS[index], "marker": MARKERS[index], "ls": DASHES[index], "ms": 3.5, "lw": 1.2}
@@ -131,9 +131,8 @@ class PlanGrid(Result):
         axes[0, 0].figure.legend(*axes[0, 0].get_legend_handles_labels(), loc=place, ncols=4, columnspacing=1)
 
 
-def _light_cell(rating: Rating, cell: Evaluation, design: str) -> str:
-    colour, is_borderline = rating(cell, design)
-    return colour + "?" * is_borderline
+def _marked(text: str, is_borderline: bool) -> str:
+    return f"{text}?" if is_borderline else text
 
 
 def _power_cell(effect: int, cell: Evaluation, design: str) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from holdsup import __version__
-from holdsup.experiments.analysis.labels import IN_SENTENCE
+from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.plan import describe, verdict
 from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.experiments.spec.experiment import Experiment
 from holdsup.experiments.spec.stages import with_reserve
+from holdsup.mentions import Command
 from holdsup.report import Block, Bullets, Code, Heading, Paragraph, Tabular
 from holdsup.report.wording import counted, joined, percent
 from holdsup.tables.settings import to_toml
@@ -35,7 +36,9 @@ def facts(experiment: Experiment) -> Bullets:
 def justification(evaluation: Evaluation) -> Iterator[Block]:
     experiment, design = evaluation.experiment, chosen(evaluation)
     if experiment.design.design is None:
-        yield Paragraph(f"No design was chosen, so this describes the recommended one: {IN_SENTENCE[design]}.", "note")
+        yield Paragraph(
+            f"No design was chosen, so this describes the recommended one: {DESIGNS[design].in_sentence}.", "note"
+        )
     yield _animals(experiment, design)
     yield Paragraph(_methods(evaluation, design))
     yield Heading("Assumptions", 2)
@@ -46,8 +49,8 @@ def how_to_repeat(keys: Mapping[str, Any], seed: int) -> list[Block]:
     return [
         Heading("How to repeat this"),
         Paragraph(
-            f"Computed with holdsup {__version__} and seed {seed}. Save the text below as design.toml and run "
-            "`holdsup plan design.toml`. The justification covers item 2 (sample size) of the ARRIVE 2.0 guidelines; "
+            f"Computed with holdsup {__version__} and seed {seed}. Save the text below as design.toml and give it to "
+            f"{Command('plan')}. The justification covers item 2 (sample size) of the ARRIVE 2.0 guidelines; "
             "it does not claim to conform to any authority's form. Method: Zocholl, Solveen and Schmid (2026), "
             "doi:10.1002/bimj.70116."
         ),
@@ -57,14 +60,14 @@ def how_to_repeat(keys: Mapping[str, Any], seed: int) -> list[Block]:
 
 def _animals(experiment: Experiment, design: str) -> Tabular:
     dropout, stages = experiment.design.dropout, experiment.stages
-    stage, sizes = ("One stage", experiment.n) if design == "standard" else ("Stage 1", stages.n1)
+    stage, sizes = ("Stage 1", stages.n1) if DESIGNS[design].is_staged else ("One stage", experiment.n)
     batches = []
     for n, groups in Counter(sizes.tolist()).items():
         names = [name for name, size in zip(experiment.names, sizes, strict=True) if size == n]
         batches.append((f"{stage}: {'all groups' if groups == len(sizes) else joined(names)}", groups, n))
-    if design != "standard":
+    if DESIGNS[design].is_staged:
         width, n2 = max(stages.n2.items(), key=lambda each: each[0] * with_reserve(each[1], dropout))
-        batches.append((f"Stage 2: the winner's groups{', at most' * (len(stages.n2) > 1)}", width, n2))
+        batches.append((f"Stage 2: the winner's groups{', at most' if len(stages.n2) > 1 else ''}", width, n2))
     rows = [
         [label, *(f"{count:,}" for count in (groups, n, full - n, groups * n, groups * full))]
         for label, groups, n in batches

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.analysis.designs import DESIGNS, LABELS
 from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
 from holdsup.report import Plot
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, SKY, VERMILION, panels
 from holdsup.report.wording import number
 from holdsup.stats.experiments.adjustments import NAMES
-from holdsup.stats.experiments.contrasts import Floats, two_sided_p
+from holdsup.stats.experiments.contrasts import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,8 +33,8 @@ class Panel(NamedTuple):
     def winners(self) -> tuple[Floats, Floats, Floats, Floats]:
         """Estimate, lower and upper limit and truth, turned so that a true effect has the scenario's sign."""
         parts = [draws.winners[self.design] for draws in self.outcome.draws]
-        contrast, estimate, lower, upper, *_ = map(np.concatenate, zip(*parts, strict=True))
-        truths, sign = self.outcome.trial.truths, np.sign(self.outcome.scenario.effect)
+        contrast, estimate, _, _, lower, upper = map(np.concatenate, zip(*parts, strict=True))
+        truths, sign = self.outcome.trial.scoring.truths, np.sign(self.outcome.scenario.effect)
         side = np.where(truths[contrast] * sign < 0, -1, 1)
         truth = np.full(len(side), sign * np.abs(truths).max()) if self.against_largest else side * truths[contrast]
         found = np.array([side * estimate, *np.sort([side * lower, side * upper], axis=0), truth])
@@ -51,7 +51,7 @@ def panels_of(evaluation: Evaluation, *, against_largest: bool = False) -> Panel
             Panel(f"{LABELS[design]}\neffect {each.scenario.effect:.3g}", evaluation, each, design, against_largest)
             for design in evaluation.designs
         ]
-        for each in (evaluation.null, *evaluation.effects)
+        for each in evaluation.runs
     ]
 
 
@@ -83,7 +83,7 @@ def _size(grid: Panels, height: float) -> tuple[float, float]:
 
 
 def _test_plots(evaluation: Evaluation) -> list[Plot]:
-    rows, tests = 1 + len(evaluation.effects), len(evaluation.designs) + len(evaluation.experiment.adjustments)
+    rows, tests = 1 + len(evaluation.effects), len(evaluation.designs) + len(evaluation.experiment.analysis.adjustments)
     return [
         Plot(
             "p-values",
@@ -118,14 +118,14 @@ def _draw_lights(evaluation: Evaluation, ax: "Axes") -> None:
 
 def _draw_estimates(grid: Panels, ax: "Axes") -> None:
     estimates = [[panel.winners()[0] for panel in row] for row in grid]
-    tail = 0.05 if grid[0][0].outcome.trial.population.distribution == "cauchy" else 0.001
+    tail = 0.001 if grid[0][0].outcome.trial.population.has_mean else 0.05
     low, high = np.quantile(np.concatenate([e for row in estimates for e in row]), [tail, 1 - tail])
     edges = np.linspace(low, high, 61)
     axes = panels(ax, len(grid), len(grid[0]), sharex=True, sharey=True)
     for (row, column), cell in np.ndenumerate(axes):
         panel, values = grid[row][column], estimates[row][column]
         cell.stairs(np.histogram(values, edges)[0] / len(values) / np.diff(edges), edges, fill=True, color=SKY)
-        largest = np.sign(panel.outcome.scenario.effect) * np.abs(panel.outcome.trial.truths).max()
+        largest = np.sign(panel.outcome.scenario.effect) * np.abs(panel.outcome.trial.scoring.truths).max()
         cell.axvline(largest, color=BLACK, ls="--", lw=0.9)
         cell.set(title=panel.title, xlabel="Estimate", ylabel="Density")
         cell.label_outer()
@@ -152,23 +152,21 @@ def _draw_intervals(grid: Panels, ax: "Axes") -> None:
         cell.set(xlabel="Interval", ylabel="Experiments (%)", ylim=(0, 100))
         cell.label_outer()
         ends += [lower, upper]
-    tail = 0.05 if grid[0][0].outcome.trial.population.distribution == "cauchy" else 0.001
+    tail = 0.001 if grid[0][0].outcome.trial.population.has_mean else 0.05
     low, high = np.quantile(ends, [tail, 1 - tail])
     axes[0, 0].set_xlim(low - 0.05 * (high - low), high + 0.1 * (high - low))
 
 
 def _draw_p_values(evaluation: Evaluation, ax: "Axes") -> None:
-    adjustment = evaluation.experiment.adjustments[0]
-    titles = {design: LABELS[design] for design in evaluation.designs if design != "bayes"}
+    adjustment = evaluation.experiment.analysis.adjustments[0]
+    titles = {design: LABELS[design] for design in evaluation.designs if not DESIGNS[design].is_bayesian}
     titles = {"standard": "Standard", adjustment: f"Standard, {NAMES[adjustment]}"} | titles
-    outcomes = (evaluation.null, *evaluation.effects)
+    outcomes = evaluation.runs
     axes = panels(ax, len(outcomes), len(titles), sharex=True, sharey=True)
     for outcome, row in zip(outcomes, axes, strict=True):
         for (key, title), cell in zip(titles.items(), row, strict=True):
-            p = np.concatenate([
-                two_sided_p(d.winners[key].strength, d.winners[key].df) if key in d.winners else d.adjusted[key]
-                for d in outcome.draws
-            ])  # fmt: skip
+            tests = (d.winners[key].test if key in d.winners else d.adjusted[key] for d in outcome.draws)
+            p = np.concatenate([test.p for test in tests])
             counts, edges = np.histogram(p, 20, (0, 1))
             cell.stairs(100 * counts / len(p), edges, fill=True, color=SKY)
             cell.axhline(5, color=BLACK, ls="--", lw=0.9)
@@ -178,9 +176,9 @@ def _draw_p_values(evaluation: Evaluation, ax: "Axes") -> None:
 
 def _draw_rejections(evaluation: Evaluation, ax: "Axes") -> None:
     tests = {LABELS[design]: (design, "rejection_rate") for design in evaluation.designs}
-    adjustments = [name for name in evaluation.experiment.adjustments if name != "none"]
+    adjustments = [name for name in evaluation.experiment.analysis.adjustments if name != "none"]
     tests |= {f"Standard, {NAMES[name]}": ("standard", f"rejection_rate_{name}") for name in adjustments}
-    outcomes = (evaluation.null, *evaluation.effects)
+    outcomes = evaluation.runs
     axes = panels(ax, 1, len(outcomes), sharey=True)[0]
     for outcome, cell in zip(outcomes, axes, strict=True):
         rates = [100 * outcome.figure(*test).value for test in tests.values()]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdsup.engine.tally import UNDEFINED
+from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.plan.classical_sizes import ClassicalSizes
 from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
 
@@ -14,23 +15,23 @@ _FIGURES = (
 
 
 def plan_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
-    for outcome in (evaluation.null, *evaluation.effects):
+    for outcome in evaluation.runs:
         for design in evaluation.designs:
             yield _row(evaluation, outcome, design)
 
 
 def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str, Any]:
     experiment, settings = evaluation.experiment, evaluation.experiment.design
-    population, is_standard = outcome.scenario.population, design == "standard"
+    population, is_standard = outcome.scenario.population, not DESIGNS[design].is_staged
     light = evaluation.light(design) if outcome is evaluation.null else None
 
     figures = {"relative_mse": light.error if light else UNDEFINED}
-    names = [*_FIGURES, *["median_abs_error"] * (population.distribution == "cauchy")]
+    names = _FIGURES if population.has_mean else (*_FIGURES, "median_abs_error")
     figures |= {name: outcome.figure(design, name) for name in names}
     figures["null_rate"] = evaluation.null_rate(design)
     if is_standard and population.has_clusters:
         figures["null_rate_ignoring_clusters"] = evaluation.null.figure(design, "rate_ignoring_clusters")
-    for adjustment in experiment.adjustments if is_standard else ():
+    for adjustment in experiment.analysis.adjustments if is_standard else ():
         for name in ("rejection_rate", "power", "p_adjusted"):
             figure = outcome.figure(design, f"{name}_{adjustment}")
             figures[f"{name}_{adjustment.replace('-', '_')}"] = UNDEFINED if light and name == "power" else figure
@@ -52,9 +53,9 @@ def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str,
         row |= {name: value, f"{name}_mcse": mcse}
     if light:
         row |= {"green_limit": light.green_limit.value, "yellow_limit": light.yellow_limit.value}
-    if design == "pool":
+    if DESIGNS[design].declared_by == "calibrated t":
         row["critical_t"] = evaluation.pool_critical.value
-    if is_standard and population.distribution == "normal":
+    if is_standard and population.has_classical_sizes:
         classical = ClassicalSizes.of(experiment, outcome.scenario)
         for suffix, adjusted in (("", False), ("_adjusted", True)):
             sizes = classical.figures(settings.power, settings.width, adjusted=adjusted)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from holdsup.engine.tally import Estimate
-from holdsup.experiments.analysis.labels import LABELS
+from holdsup.experiments.analysis.designs import LABELS
 from holdsup.experiments.plan import describe
 from holdsup.experiments.plan.classical_sizes import ClassicalSizes
 from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
@@ -44,11 +44,11 @@ _ROWS: dict[str, tuple[str, Callable[[Estimate], str]]] = {
 
 def tables(evaluation: Evaluation) -> Iterator[Block]:
     experiment, settings = evaluation.experiment, evaluation.experiment.design
-    for outcome in (evaluation.null, *evaluation.effects):
+    for outcome in evaluation.runs:
         yield by_design(evaluation, outcome)
     if settings.adjust:
         yield _by_adjustment(evaluation)
-    if settings.distribution == "normal":
+    if experiment.null.population.has_classical_sizes:
         for scenario in experiment.effects or [experiment.null]:
             has_effect = bool(experiment.effects or settings.effect)
             yield ClassicalSizes.of(experiment, scenario).table(settings.power, settings.width, has_effect=has_effect)
@@ -76,9 +76,9 @@ def _by_adjustment(evaluation: Evaluation) -> Tabular:
     for outcome in evaluation.effects:
         header += [f"{outcome.scenario.effect:.3g}: power", f"{outcome.scenario.effect:.3g}: mean p"]
     rows = []
-    for name in evaluation.experiment.adjustments:
+    for name in evaluation.experiment.analysis.adjustments:
         row = [NAMES[name]]
-        for outcome in (evaluation.null, *evaluation.effects):
+        for outcome in evaluation.runs:
             rate = f"rejection_rate_{name}" if outcome is evaluation.null else f"power_{name}"
             row += [share(outcome.figure("standard", rate)), plain(outcome.figure("standard", f"p_adjusted_{name}"))]
         rows.append(row)

@@ -3,11 +3,12 @@
 import math
 
 from holdsup.errors import listing
-from holdsup.experiments.analysis.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.analysis.designs import DESIGNS, LABELS
 from holdsup.experiments.plan import describe
 from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER
 from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.experiments.simulation.lights import COLOURS
+from holdsup.mentions import Command, Option
 from holdsup.report import Light, Lights
 from holdsup.report.wording import counted, joined, number, percent
 
@@ -26,7 +27,7 @@ def recommended(evaluation: Evaluation) -> str:
         covers = evaluation.null.figure(design, "coverage").value >= 0.95 - evaluation.experiment.design.alpha
         power = evaluation.effects[0].figure(design, "power").value if evaluation.effects else 0
         # A second stage is more work, so it must gain more than simulation noise.
-        power += 0.05 * (design == "standard")
+        power += 0 if DESIGNS[design].is_staged else 0.05
         return COLOURS.index(evaluation.light(design).colour), not covers, -power, _PREFERENCE.index(design)
 
     return min(evaluation.designs, key=merit)
@@ -51,8 +52,8 @@ def headline(evaluation: Evaluation) -> str:
     light, count = evaluation.light(design), len(experiment.family)
     subject = f"the strongest of {count:,} comparisons" if count > 1 else "the one comparison"
     return (
-        f"{light.word.capitalize()} light for {IN_SENTENCE[design]} ({describe.sizes(experiment, design)} animals). "
-        f"If no group truly differs, {subject} has {light.error.value:.2f} times the squared error of "
+        f"{light.word.capitalize()} light for {DESIGNS[design].in_sentence} ({describe.sizes(experiment, design)} "
+        f"animals). If no group truly differs, {subject} has {light.error.value:.2f} times the squared error of "
         f"{describe.yardstick(experiment)}. {_ACTION[light.colour]}"
     )
 
@@ -60,10 +61,9 @@ def headline(evaluation: Evaluation) -> str:
 def meaning(evaluation: Evaluation) -> list[str]:
     experiment, null = evaluation.experiment, evaluation.null
     design = experiment.design.design or "standard"
-    is_cauchy = experiment.design.distribution == "cauchy"
-    typical = (
-        null.figure(design, "median_abs_error").value if is_cauchy else math.sqrt(null.figure(design, "mse").value)
-    )
+    typical = null.figure(design, "median_abs_error").value
+    if experiment.null.population.has_mean:
+        typical = math.sqrt(null.figure(design, "mse").value)
     points = [
         f"Even if nothing works, the effect that you report will typically be about {number(typical, 2)}, and its "
         f"{describe.level(experiment)} interval will exclude 0 in "
@@ -105,15 +105,15 @@ def changes(evaluation: Evaluation) -> list[str]:
     if not evaluation.effects:
         advice.append(
             "The light judges only the case of no effect, which a design that always reported 0 would pass. Give the "
-            "effect that you hope for (--effect) to see each design's power."
+            f"effect that you hope for ({Option('effect')}) to see each design's power."
         )
     else:
         wanted = experiment.design.power or DEFAULT_POWER
         final = current if colour == "green" else best
         if evaluation.effects[0].figure(final, "power").value < wanted:
             advice.append(
-                f"With {IN_SENTENCE[final]}, power stays below {percent(wanted)}. `holdsup search` finds the fewest "
-                "animals that are green and reach it."
+                f"With {DESIGNS[final].in_sentence}, power stays below {percent(wanted)}. {Command('search')} finds "
+                "the fewest animals that are green and reach it."
             )
     return advice or ["Nothing: the light is green and the power is enough."]
 
@@ -121,8 +121,8 @@ def changes(evaluation: Evaluation) -> list[str]:
 def _switch(evaluation: Evaluation, design: str) -> str:
     experiment = evaluation.experiment
     advice = (
-        f"Use {IN_SENTENCE[design]}, which is {evaluation.light(design).word} with {experiment.animals(design):,} "
-        f"animals: {describe.procedure(experiment, design)}."
+        f"Use {DESIGNS[design].in_sentence}, which is {evaluation.light(design).word} with "
+        f"{experiment.animals(design):,} animals: {describe.procedure(experiment, design)}."
     )
     if not evaluation.effects:
         return advice

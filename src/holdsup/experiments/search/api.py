@@ -9,14 +9,15 @@ from typing import Any
 
 from holdsup.engine import Runner
 from holdsup.errors import InputError, between
-from holdsup.experiments.analysis.labels import DESIGNS
+from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER, ClassicalSizes
 from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Frontier, Goal
 from holdsup.experiments.search.result import SearchResult
-from holdsup.experiments.simulation.evaluation import Evaluation, evaluate
+from holdsup.experiments.simulation.evaluation import Evaluation, evaluate, method_of
 from holdsup.experiments.spec.design_file import MAX_N, DesignSpec, GroupSpec, read_designs
 from holdsup.experiments.spec.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
 from holdsup.files import FileSource
+from holdsup.mentions import Option
 
 WEIGHTS = (0.25, 0.5, 0.75)
 DEFAULT_MAX_ANIMALS = 20_000
@@ -70,27 +71,24 @@ def search(
     goal = Goal(design.power or (None if design.width else DEFAULT_POWER), design.width, design.alpha)
     experiment = resolve(design)
     if len(experiment.effects) > 1 or (goal.power and not experiment.effects and not design.effect):
-        raise InputError(
-            "Give one effect to plan for, as in --effect 1.4, or an interval length with --width.", "effect"
-        )
-    if design.distribution == "cauchy":
-        return SearchResult(
-            experiment, goal, obstacle="the mean of Cauchy outcomes gets no more precise with more animals"
-        )
+        wanted = f"as in {Option('effect', 1.4)}, or an interval length with {Option('width')}"
+        raise InputError(f"Give one effect to plan for, {wanted}.", "effect")
+    if not experiment.null.population.has_mean:
+        no_mean = f"the mean of {design.distribution.title()} outcomes gets no more precise with more animals"
+        return SearchResult(experiment, goal, obstacle=no_mean)
     reference_n = _reference_n(experiment, goal)
     if not 2 * reference_n <= max_animals:
         too_many = f"even one comparison would need over {max_animals:,} animals"
-        return SearchResult(
-            experiment, goal, obstacle=too_many if experiment.effects or not goal.power else "the effect is 0"
-        )
+        reason = too_many if experiment.effects or not goal.power else "the effect is 0"
+        return SearchResult(experiment, goal, obstacle=reason)
     experiment = resolve(design.changed(light=design.light.model_dump() | {"reference_n": int(reference_n)}))
 
-    settings = design.keys() | {"search": [vary_weight, max_animals]}
+    settings = design.keys() | {"search": [vary_weight, max_animals]} | method_of([experiment])
     with Runner(
         seed=design.seed, workers=workers, scheduler=scheduler, checkpoint=checkpoint, settings=settings
     ) as runner:
         frontier = Frontier(experiment, goal, runner, max_animals)
-        designs = DESIGNS if design.design is None else (design.design,)
+        designs = tuple(DESIGNS) if design.design is None else (design.design,)
         baseline = _explore(frontier, designs, WEIGHTS if vary_weight else (design.weight,))
         best = frontier.confirmed(designs)
         sensitivity = {} if best is None else _sensitivity(best, runner)
@@ -102,15 +100,11 @@ def search(
 def _one_design(file: FileSource | None, options: dict[str, Any], part: int | None) -> DesignSpec:
     designs, _ = read_designs(file, options)
     if part is None and len(designs) > 1:
-        raise InputError(
-            f"The file has {len(designs)} sub-experiments. Choose one with --part, as in --part 1.", "part"
-        )
+        raise InputError(f"The file has {len(designs)} sub-experiments. Choose one, as in {Option('part', 1)}.", "part")
     design = designs[int(between("part", 1 if part is None else part, 1, len(designs), ends=True)) - 1]
     if not WEIGHTS[0] <= design.weight <= WEIGHTS[-1]:
         raise InputError("search keeps the weight within 0.25 to 0.75, since shrinking to 0 is always green.", "weight")
-    groups = [
-        group.model_copy(update={"n": None}) if isinstance(group, GroupSpec) else group for group in design.groups
-    ]
+    groups = [each.model_copy(update={"n": None}) if isinstance(each, GroupSpec) else each for each in design.groups]
     # Any size will do to resolve the design, as long as it fills whole clusters.
     placeholder = 2 * (design.clusters.size if design.clusters else 1)
     design = design.model_copy(update={"groups": groups, "n": [placeholder], "n1": None, "n2": None})
@@ -121,10 +115,10 @@ def _one_design(file: FileSource | None, options: dict[str, Any], part: int | No
 
 def _reference_n(experiment: Experiment, goal: Goal) -> float:
     """The classical size of one planned comparison, so that adding animals cannot move the light's yardstick."""
-    alone = replace(experiment, design=experiment.design.model_copy(update={"test": None}))
-    sizes = ClassicalSizes.of(alone, (*experiment.effects, experiment.null)[0])
+    alone = replace(experiment, design=experiment.design.model_copy(update={"test": None, "adjust": []}))
+    sizes = ClassicalSizes.of(alone, experiment.effects[0] if experiment.effects else experiment.null)
     figures = sizes.figures(goal.power, goal.width, adjusted=False)
-    needed = [figures["n_for_power"]] * bool(goal.power) + [figures["n_for_width"]] * bool(goal.width)
+    needed = [figures[name] for name, target in (("n_for_power", goal.power), ("n_for_width", goal.width)) if target]
     return math.nan if any(map(math.isnan, needed)) else max(needed)
 
 
@@ -139,7 +133,7 @@ def _explore(frontier: Frontier, designs: tuple[str, ...], weights: tuple[float,
     budget = min(2 * groups * n + 4 * int(experiment.family.widths.max()) * reference_n, frontier.most_animals)
     # The likeliest winner goes first, since it bounds the search for the others.
     for design in (name for name in ("replace", "bayes", "pool") if name in designs):
-        for weight in weights if design == "bayes" else [experiment.design.weight]:
+        for weight in weights if DESIGNS[design].is_bayesian else [experiment.design.weight]:
             found = [each.animals for each in frontier.tried.values() if each.will_do and each.sizes.design in designs]
             room = min([budget, *(int(RIVAL_RATIO * animals) for animals in found)])
             frontier.scan(design, weight, min(n + n // 4, room // groups), room)

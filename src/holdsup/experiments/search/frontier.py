@@ -53,7 +53,7 @@ class Candidate:
     @property
     def outcome(self) -> ScenarioRun:
         """Under the effect, if there is one."""
-        return (*self.evaluation.effects, self.evaluation.null)[0]
+        return self.evaluation.planned
 
     def figure(self, name: str, clearance: float = 0.0) -> float:
         value, mcse = self.outcome.figure(self.sizes.design, name)
@@ -153,13 +153,8 @@ class Frontier:
             _, rank, sizes = heapq.heappop(waiting)
             experiment = self.experiment.resized(*sizes)
             settings = experiment.design.model_copy(update={"reps": _CONFIRMING_FACTOR * experiment.design.reps})
-            (fresh,) = evaluate(
-                [replace(experiment, design=settings)],
-                self.runner,
-                (sizes.design,),
-                decide=False,
-                family=_FRESH_NUMBERS,
-            )
+            longer = replace(experiment, design=settings)
+            (fresh,) = evaluate([longer], self.runner, (sizes.design,), decide=False, family=_FRESH_NUMBERS)
             self.tried[sizes] = Candidate(sizes, fresh, self.goal)
             if self.tried[sizes].will_do:
                 return self.tried[sizes]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from holdsup.errors import InputError
-from holdsup.experiments.analysis.labels import DESIGNS, IN_SENTENCE, LABELS
+from holdsup.experiments.analysis.designs import DESIGNS, LABELS
 from holdsup.experiments.plan import describe
 from holdsup.experiments.plan.justification import facts, how_to_repeat, justification
 from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Goal
@@ -102,7 +102,7 @@ class SearchResult(Result):
         return [
             Paragraph(
                 f"The fewest animals that are green and reach {self._wanted()}: {best.animals:,}, with "
-                f"{IN_SENTENCE[design]}. {self._saving(best)}",
+                f"{DESIGNS[design].in_sentence}. {self._saving(best)}",
                 "lead",
             ),
             Paragraph(self._instructions(best)),
@@ -119,7 +119,7 @@ class SearchResult(Result):
         settings = evaluation.experiment.design
         return {
             **candidate.sizes._asdict(),
-            "weight": candidate.sizes.weight if design == "bayes" else math.nan,
+            "weight": candidate.sizes.weight if DESIGNS[design].is_bayesian else math.nan,
             "animals": candidate.animals,
             "animals_with_reserve": evaluation.experiment.animals(design, settings.dropout),
             "light": evaluation.light(design).colour,
@@ -135,9 +135,8 @@ class SearchResult(Result):
 
     def _wanted(self) -> str:
         power, width = self.goal.power, self.goal.width
-        return joined(
-            [f"{100 * (power or 0):g}% power"] * bool(power) + [f"intervals {width or 0:g} long"] * bool(width)
-        )
+        targets = {f"{100 * (power or 0):g}% power": power, f"intervals {width or 0:g} long": width}
+        return joined([text for text, target in targets.items() if target])
 
     def _unreachable(self) -> str:
         text = f"The target of {self._wanted()} cannot be reached: {self.obstacle}."
@@ -170,22 +169,16 @@ class SearchResult(Result):
 
     def _label(self, candidate: Candidate) -> str:
         design, *_, weight = candidate.sizes
-        return LABELS[design] + f", ω = {weight:g}" * (design == "bayes")
+        return f"{LABELS[design]}, ω = {weight:g}" if DESIGNS[design].is_bayesian else LABELS[design]
 
     def _table(self, rows: Sequence[tuple[str, Evaluation]], caption: str) -> Tabular:
         def cells(evaluation: Evaluation) -> list[str]:
-            experiment, outcome = evaluation.experiment, (*evaluation.effects, evaluation.null)[0]
+            experiment, outcome = evaluation.experiment, evaluation.planned
             design = evaluation.designs[0]
             power, length, coverage, _ = (outcome.figure(design, name).value for name in _FIGURES)
-            sizes, animals = describe.sizes(experiment, design), f"{experiment.animals(design):,}"
-            return [
-                sizes,
-                evaluation.light(design).colour,
-                animals,
-                percent(power, 1),
-                percent(coverage),
-                number(length),
-            ]
+            sizes, light = describe.sizes(experiment, design), evaluation.light(design).colour
+            animals = f"{experiment.animals(design):,}"
+            return [sizes, light, animals, percent(power, 1), percent(coverage), number(length)]
 
         header = ["", "Groups × n", "Light", "Animals", "Power", "Coverage", "Length"]
         return Tabular(header, [[label, *cells(evaluation)] for label, evaluation in rows], caption, labels=3)
@@ -204,13 +197,8 @@ class SearchResult(Result):
                     and each.evaluation.light(design).colour == colour
                     and each.animals <= widest
                 ]
-                edge = LIGHT_COLOURS[colour] if colour == "red" else BLACK
-                look: dict[str, Any] = {
-                    "fillstyle": fill,
-                    "mfc": LIGHT_COLOURS[colour],
-                    "mec": edge,
-                    "mew": 1 if colour == "red" else 0.5,
-                }
+                edge, thickness = (LIGHT_COLOURS[colour], 1) if colour == "red" else (BLACK, 0.5)
+                look: dict[str, Any] = {"fillstyle": fill, "mfc": LIGHT_COLOURS[colour], "mec": edge, "mew": thickness}
                 ax.plot([x for x, _ in shown], [y for _, y in shown], marker, ms=5.5, **look)
         ax.axhline(target, color=GREY, ls="--", lw=0.9, zorder=0)
         if self.best is not None:

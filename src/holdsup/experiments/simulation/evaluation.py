@@ -1,7 +1,7 @@
 """Runs experiments on the engine: the null until each light is decided, then the effects."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,12 +11,15 @@ from holdsup.engine import Runner, Tally, tally
 from holdsup.engine.runner import stream
 from holdsup.engine.tally import UNDEFINED, Estimate
 from holdsup.errors import InputError
-from holdsup.experiments.analysis.labels import DESIGNS
+from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.simulation.lights import TrafficLight
+from holdsup.experiments.simulation.scores import Scoring
 from holdsup.experiments.simulation.trial import Draws, SimulatedTrial
 from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
-from holdsup.experiments.spec.stages import split_budget
+from holdsup.mentions import Option
+from holdsup.stats.experiments.adjustments import ADJUSTMENTS
 from holdsup.stats.experiments.contrasts import Family
+from holdsup.stats.experiments.max_t import max_t
 
 DEFAULT_MAX_REPS = 160_000
 MAX_CORE_HOURS = 24
@@ -35,26 +38,10 @@ class ScenarioRun:
     totals: Tally = field(default_factory=dict)
 
     def figure(self, design: str, name: str) -> Estimate:
-        """A mean, a proportion or, for Cauchy outcomes, a median. NaN where it does not exist."""
-        found = self._read(design, name)
-        # The pooled design's critical value is simulated too, so its figures are also tallied either side of it.
-        swing = (self._read(design, f"{name}+").value - self._read(design, f"{name}-").value) / 2
-        return found if math.isnan(swing) else Estimate(found.value, math.hypot(found.mcse, swing))
-
-    def _read(self, design: str, name: str) -> Estimate:
-        total = self.totals.get(f"{design}/{name}")
-        if total is None:
-            return UNDEFINED
-        if len(total) == 3:
-            return tally.mean(total)
-        value, mcse = tally.quantile(total, 0.5)
-        if name == "relative_error":
-            return Estimate(value**2, 2 * value * mcse)
-        unit = 1.0 if name.startswith("exaggeration") else float(self.trial.yardsticks.mean())
-        return Estimate(value * unit, mcse * unit)
+        return self.trial.scoring.figure(self.totals, design, name)
 
     def failed(self, design: str) -> int:
-        return int(self.totals[f"{design}/failed"][1])
+        return round(self.figure(design, "failed").value * self.reps)
 
     @cached_property
     def draws(self) -> list[Draws]:
@@ -77,19 +64,27 @@ class Evaluation:
         return self.null.trial.designs
 
     @property
+    def runs(self) -> tuple[ScenarioRun, ...]:
+        return self.null, *self.effects
+
+    @property
+    def planned(self) -> ScenarioRun:
+        """Under the first effect, if there is one."""
+        return self.effects[0] if self.effects else self.null
+
+    @property
     def failed(self) -> int:
         """Failed repetitions over all scenarios and designs."""
-        return sum(outcome.failed(design) for outcome in (self.null, *self.effects) for design in self.designs)
+        return sum(outcome.failed(design) for outcome in self.runs for design in self.designs)
 
     def light(self, design: str) -> TrafficLight:
         rule = self.experiment.design.light
         error = self.null.figure(design, "relative_error")
         if design == "standard" and len(self.experiment.family) == 1:
             # Without selection the error is known exactly.
-            variance = self.null.trial.population.squared_errors(
-                self.experiment.family, self.experiment.n.astype(float)
-            )
-            error = Estimate(float(variance[0] / self.null.trial.yardsticks[0] ** 2), 0.0)
+            trial = self.null.trial
+            variance = trial.population.squared_errors(self.experiment.family, trial.n.astype(float))
+            error = Estimate(float(variance[0] / trial.scoring.yardsticks[0] ** 2), 0.0)
         green, yellow = (
             self.references[groups].figure("standard", "relative_error") if groups > 2 else Estimate(1.0, 0.0)
             for groups in (rule.green_groups, rule.yellow_groups)
@@ -106,21 +101,29 @@ class Evaluation:
     def null_rate(self, design: str) -> Estimate:
         """How often the test that power uses declares an effect when there is none."""
         alpha = self.experiment.design.alpha
-        if design == "pool":  # α by construction, to within the error of its critical value
+        if (
+            DESIGNS[design].declared_by == "calibrated t"
+        ):  # α by construction, to within the error of its critical value
             return Estimate(alpha, math.sqrt(alpha * (1 - alpha) / self.null.reps))
         return self.null.figure(design, "declared")
+
+
+def method_of(experiments: Iterable[Experiment]) -> dict[str, int]:
+    """For a checkpoint's settings. Method 1 adjusted the pooled p of Welch's winner by Dunnett's or Tukey's method."""
+    unpooled = (each.analysis for each in experiments if each.analysis.test != "pooled")
+    return {"method": 2} if any(ADJUSTMENTS[name].is_joint for each in unpooled for name in each.adjustments) else {}
 
 
 def evaluate(
     experiments: Sequence[Experiment],
     runner: Runner,
-    designs: tuple[str, ...] = DESIGNS,
+    designs: Collection[str] = DESIGNS,
     *,
     decide: bool = True,
     family: int = 0,
 ) -> list[Evaluation]:
     """All share random numbers; another `family` gives fresh ones. `decide` adds repetitions near a limit."""
-    nulls = [ScenarioRun(each.null, SimulatedTrial.under_null(each, designs), runner.seed) for each in experiments]
+    nulls = [ScenarioRun(each.null, _under_null(each, designs), runner.seed) for each in experiments]
     _check_work(experiments, nulls)
     evaluations = [
         Evaluation(each, null, dict(_references(each, null.trial)))
@@ -141,13 +144,21 @@ def evaluate(
     ]
 
 
+def _under_null(experiment: Experiment, designs: Collection[str]) -> SimulatedTrial:
+    population, analysis, n, ratio = experiment.null.population, experiment.analysis, experiment.n, None
+    possible = tuple(name for name in designs if name not in experiment.stages.impossible)
+    is_joint = any(ADJUSTMENTS[name].is_joint and not analysis.under(name).welch for name in analysis.adjustments)
+    if is_joint and not all(DESIGNS[name].is_staged for name in possible):
+        ratio = max_t(analysis.family, n / population.per_cluster, population.pooled_df(n)).tabulated_ratio()
+    scoring = Scoring.under_null(population, analysis, experiment.reference_n)
+    return SimulatedTrial(population, analysis, n, scoring, possible, experiment.stages, ratio)
+
+
 def _check_work(experiments: Sequence[Experiment], nulls: Sequence[ScenarioRun]) -> None:
     costs = (n.trial.cost * e.design.reps * (1 + len(e.effects)) for e, n in zip(experiments, nulls, strict=True))
     if (hours := sum(costs) / 3.6e12) > MAX_CORE_HOURS:
-        raise InputError(
-            f"This is about {hours:,.0f} core-hours of work, past the limit of {MAX_CORE_HOURS}. Lower --reps.",
-            "reps",
-        )
+        work = f"This is about {hours:,.0f} core-hours of work, past the limit of {MAX_CORE_HOURS}."
+        raise InputError(f"{work} Lower {Option('reps')}.", "reps")
 
 
 def _references(experiment: Experiment, trial: SimulatedTrial) -> Iterator[tuple[int, ScenarioRun]]:
@@ -156,19 +167,9 @@ def _references(experiment: Experiment, trial: SimulatedTrial) -> Iterator[tuple
     for groups in sorted({rule.green_groups, rule.yellow_groups} - {2}):
         n = np.full(groups, max(round(float(np.median(experiment.reference_n)) / step), 2) * step)
         scale = np.full(groups, np.median(trial.population.scale))
-        population, pairs = replace(trial.population, location=np.zeros(groups), scale=scale), Family.all_pairs(groups)
-        small = replace(
-            trial,
-            designs=("standard",),
-            population=population,
-            family=pairs,
-            n=n,
-            stages=split_budget(n, pairs, population, None, None),
-            adjustments=(),
-            joint_curve=None,
-            truths=np.zeros(len(pairs)),
-            yardsticks=np.sqrt(population.squared_errors(pairs, n.astype(float))),
-        )
+        population = replace(trial.population, location=np.zeros(groups), scale=scale)
+        analysis = replace(trial.analysis, family=Family.all_pairs(groups))
+        small = SimulatedTrial.for_relative_error(population, analysis, n)
         yield groups, ScenarioRun(experiment.null, small, experiment.design.seed)
 
 
@@ -196,11 +197,7 @@ def _further_reps(evaluation: Evaluation) -> int:
 
 
 def _before_effect(evaluation: Evaluation, scenario: TrueState) -> ScenarioRun:
-    critical, margin = evaluation.pool_critical
-    trial = replace(
-        evaluation.null.trial,
-        population=scenario.population,
-        truths=true_effects(evaluation.experiment.family, scenario.population),
-        pool_critical=(critical - margin, critical, critical + margin),
-    )
+    null, truths = evaluation.null.trial, true_effects(evaluation.experiment.family, scenario.population)
+    scoring = replace(null.scoring, truths=truths, critical=evaluation.pool_critical)
+    trial = replace(null, population=scenario.population, scoring=scoring)
     return ScenarioRun(scenario, trial, evaluation.null.seed, evaluation.experiment.design.reps)

@@ -8,7 +8,9 @@ from pydantic import AliasChoices, BeforeValidator, Field, StrictInt, StrictStr
 
 from holdsup.engine import DEFAULT_SEED
 from holdsup.errors import InputError
-from holdsup.experiments.analysis.labels import DESIGNS
+from holdsup.experiments.analysis.designs import DESIGNS
+from holdsup.experiments.analysis.family import TESTS
+from holdsup.experiments.outcomes import DISTRIBUTIONS
 from holdsup.files import FileSource
 from holdsup.model.comparison_keys import Magnitude, Name, WantedComparisons, listed
 from holdsup.stats.experiments.adjustments import NAMES
@@ -66,7 +68,7 @@ class DesignSpec(Settings):
     n1: Annotated[int, Field(ge=1, le=MAX_N)] | None = None
     n2: Annotated[int, Field(ge=1, le=MAX_N)] | None = None
 
-    distribution: Annotated[str, one_of("normal", "lognormal", "cauchy")] = "normal"
+    distribution: Annotated[str, one_of(*DISTRIBUTIONS)] = "normal"
     location: Magnitude = 0.0
     sd: Spread = Field(1.0, validation_alias=_SPREAD_KEYS)
     effect: Annotated[list[Magnitude], BeforeValidator(listed), Field(max_length=20)] = []
@@ -74,7 +76,7 @@ class DesignSpec(Settings):
     clusters: Clusters | None = None
     dropout: Annotated[float, Field(ge=0, le=0.9)] = 0.0
 
-    test: Annotated[str, one_of("welch", "pooled")] | None = None
+    test: Annotated[str, one_of(*TESTS)] | None = None
     adjust: Annotated[list[Annotated[str, one_of(*NAMES, "all")]], BeforeValidator(listed)] = []
     alpha: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
     weight: Annotated[float, Field(ge=0, le=1)] = 0.5

@@ -3,22 +3,25 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from holdsup.errors import InputError, listing
+from holdsup.experiments.analysis.designs import DESIGNS
+from holdsup.experiments.analysis.family import Analysis
+from holdsup.experiments.outcomes import DISTRIBUTIONS, Population
 from holdsup.experiments.spec.design_file import DesignSpec, GroupSpec
 from holdsup.experiments.spec.stages import Stages, split_budget, with_reserve
+from holdsup.mentions import Option
 from holdsup.model.contrasts import LEVEL_SEPARATOR, Contrast, GroupLayout
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices
-from holdsup.stats.experiments.population import Population
 from holdsup.tables.groups import MAX_GROUPS
 
 MAX_CELLS = 400
-MAX_LOG_SD = 3.0
 MAX_DRAWN_ANIMALS = 200_000
 
 
@@ -43,16 +46,13 @@ class Experiment:
     null: TrueState
     effects: list[TrueState]
 
-    @property
-    def welch(self) -> bool:
-        return self.design.test != "pooled" and not self.null.population.is_blocked
-
-    @property
-    def adjustments(self) -> list[str]:
-        """Those asked for. The first is the one that the standard design's power uses."""
-        asked = list(NAMES) if "all" in self.design.adjust else self.design.adjust
-        first = next((name for name in self.design.adjust if name not in ("none", "all")), "holm")
-        return list(dict.fromkeys([first, *asked]))
+    @cached_property
+    def analysis(self) -> Analysis:
+        design = self.design
+        first = next((name for name in design.adjust if name not in ("none", "all")), "holm")
+        adjustments = tuple(dict.fromkeys([first, *(NAMES if "all" in design.adjust else design.adjust)]))
+        test = "pooled" if self.null.population.is_blocked else design.test
+        return Analysis(self.family, test, adjustments, design.alpha, design.weight, is_simulated=True)
 
     @property
     def reference_n(self) -> Floats:
@@ -61,19 +61,18 @@ class Experiment:
 
     def animals(self, design: str, dropout: float = 0.0) -> int:
         """All that a design needs, at most, with reserves for this dropout."""
-        if design == "standard":
+        if not DESIGNS[design].is_staged:
             return sum(with_reserve(n, dropout) for n in self.n.tolist())
         return self.stages.animals(dropout)
 
     def resized(self, design: str, n1: int, n2: int, weight: float) -> "Experiment":
-        """Under this design with equal groups; n1 is n for the standard design."""
-        sizes = {"n": [n1], "n1": None, "n2": None} if design == "standard" else {"n": [], "n1": n1, "n2": n2}
+        """Under this design with equal groups; n1 is n for a design of one stage."""
+        is_staged, population = DESIGNS[design].is_staged, self.null.population
+        sizes = {"n": [], "n1": n1, "n2": n2} if is_staged else {"n": [n1], "n1": None, "n2": None}
         settings = self.design.model_copy(update={"design": design, "weight": weight, **sizes})
-        population = self.null.population
-        n = _sizes(settings, [n1 if design == "standard" else None] * len(self.n), self.family, population)
-        return replace(
-            self, design=settings, n=n, stages=split_budget(n, self.family, population, settings.n1, settings.n2)
-        )
+        n = _sizes(settings, [None if is_staged else n1] * len(self.n), self.family, population)
+        stages = split_budget(n, self.family, population, settings.n1, settings.n2)
+        return replace(self, design=settings, n=n, stages=stages)
 
 
 def grid_of(design: DesignSpec) -> list[DesignSpec]:
@@ -97,6 +96,7 @@ def resolve(design: DesignSpec) -> Experiment:
     wanted = design.comparisons or ["all" if design.control is None else "control"]
     family, contrasts = layout.family(wanted, control)
     given = _population(design, np.array(each("location", design.location)), np.array(each("sd", design.sd)))
+    given.check(max(map(abs, design.effect), default=0))
     n = _sizes(design, each("n", design.n[0] if design.n else None), family, given)
     null = TrueState("no effect", 0.0, given.centred_on(np.full(len(n), given.centres[control])))
     effects = [
@@ -117,9 +117,8 @@ def resolve(design: DesignSpec) -> Experiment:
 def true_effects(family: Family, population: Population) -> Floats:
     """Each contrast's true value, exactly 0 where only rounding says otherwise."""
     values = family.values(population.centres)
-    return np.where(
-        np.abs(values) > 1e-13 * np.abs(population.centres).max() * np.abs(family.weights).sum(0), values, 0
-    )
+    rounding = 1e-13 * np.abs(population.centres).max() * np.abs(family.weights).sum(axis=0)
+    return np.where(np.abs(values) > rounding, values, 0)
 
 
 def _layout(design: DesignSpec) -> GroupLayout:
@@ -127,7 +126,7 @@ def _layout(design: DesignSpec) -> GroupLayout:
     count = math.prod(map(len, design.factors.values())) if design.factors else first
     count = count if isinstance(count, int) else len(design.groups)
     if not 2 <= count <= MAX_GROUPS:
-        advice = "Give their number or names, as in --groups 10." if count < 2 else "Split the experiment."
+        advice = f"Give their number or names, as in {Option('groups', 10)}." if count < 2 else "Split it."
         raise InputError(f"An experiment needs 2 to {MAX_GROUPS} groups, but this has {count:,}. {advice}", "groups")
     listed = [
         group.name if isinstance(group, GroupSpec) else group for group in design.groups if not isinstance(group, int)
@@ -143,20 +142,9 @@ def _layout(design: DesignSpec) -> GroupLayout:
 
 
 def _population(design: DesignSpec, location: Floats, scale: Floats) -> Population:
-    if design.distribution == "lognormal" and (scale.max() > MAX_LOG_SD or np.abs(location).max() > 50):
-        raise InputError(
-            f"For lognormal outcomes, sd and location are those of the natural log, at most {MAX_LOG_SD:g} and 50. "
-            "A coefficient of variation of 30% is an sd of about 0.3.",
-            "sd",
-        )
-    largest = max(np.abs(location).max(), *map(abs, design.effect), design.distribution == "lognormal")
-    if scale.min() < max(1e-30, 1e-10 * largest):
-        raise InputError(f"An sd of {scale.min():g} is lost in rounding beside {largest:g}. Check the units.", "sd")
-    plain, clusters = Population(design.distribution, location, scale), design.clusters
+    plain, clusters = DISTRIBUTIONS[design.distribution](location, scale), design.clusters
     if clusters is None or clusters.size == 1:
         return plain
-    if design.distribution == "cauchy":
-        raise InputError("Cauchy outcomes have no intraclass correlation. Leave out the clusters.", "clusters")
     if clusters.treatment == "whole":
         return replace(plain, per_cluster=clusters.size, icc=clusters.icc)
     if clusters.size % len(location):
@@ -166,7 +154,7 @@ def _population(design: DesignSpec, location: Floats, scale: Floats) -> Populati
             "clusters",
         )
     if design.test == "welch":
-        raise InputError("An analysis that blocks on clusters pools the variance. Leave out --test welch.", "test")
+        raise InputError(f"Blocking on clusters pools the variance. Leave out {Option('test', 'welch')}.", "test")
     return replace(plain, per_cluster=clusters.size // len(location), icc=clusters.icc, is_blocked=True)
 
 
@@ -174,7 +162,7 @@ def _sizes(design: DesignSpec, sizes: list[float | None], family: Family, popula
     step = population.per_cluster
     if None in sizes:
         if design.n1 is None or design.n2 is None:
-            raise InputError("Give the number of animals in each group, as in --n 9.", "n")
+            raise InputError(f"Give the number of animals in each group, as in {Option('n', 9)}.", "n")
         # The standard design gets the budget of the two stages.
         equal = max((design.n1 + design.n2 * family.widths.max() // len(sizes)) // step, 2) * step
         sizes = [size or equal for size in sizes]
@@ -211,8 +199,5 @@ def _shares(design: DesignSpec, layout: GroupLayout, family: Family, last: Contr
 
 def _shifted(null: TrueState, effect: float, layout: GroupLayout, shares: Floats) -> TrueState:
     centres = null.population.centres + effect * shares
-    if null.population.distribution == "lognormal" and centres.min() <= 0:
-        mean = null.population.centres[0]
-        raise InputError(f"A lognormal mean of {mean:.3g} cannot fall by {-effect:g}. Check the effect.", "effect")
     shifted = tuple(layout.names[index] for index in np.flatnonzero(shares).tolist())
     return TrueState("effect", effect, null.population.centred_on(centres), shifted)

@@ -6,9 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from holdsup.experiments.analysis.designs import DESIGNS, Strategy
+from holdsup.experiments.outcomes import Population
 from holdsup.report.wording import counted
 from holdsup.stats.experiments.contrasts import Family, Indices
-from holdsup.stats.experiments.population import Population
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,25 +45,22 @@ def split_budget(n: Indices, family: Family, population: Population, n1: int | N
     else:
         first = n * groups // (groups + max(widths)) // step * step
     second = {width: n2 or max(budget - int(first.sum()), 0) // width // step * step for width in widths}
+    obstacles = {name: _obstacle(design, population, first, second) for name, design in DESIGNS.items()}
+    return Stages(first, second, {name: reason for name, reason in obstacles.items() if reason})
 
-    is_caged = population.has_clusters and not population.is_blocked
-    unit, per_unit = ("cluster", step) if is_caged else ("animal", 1)
-    impossible: dict[str, str] = {}
-    least_second = min(second.values())
-    for stage, size, ruled_out in (
-        (2, least_second, ("replace", "bayes") if least_second else ("pool", "replace", "bayes")),
-        (1, int(first.min()), ("pool", "replace", "bayes")),
-    ):
-        if size < 2 * step:
-            reason = f"stage {stage} would have {counted(size // per_unit, unit)} a group, and a test needs "
-            impossible |= dict.fromkeys(ruled_out, f"{reason}{2 * step // per_unit}")
-    if (
-        population.is_blocked
-        and not impossible
-        and any(w * (size - 1) - size // step < 0.5 for w, size in second.items())
-    ):
-        impossible["bayes"] = "stage 2 would leave no degrees of freedom after blocking"
-    return Stages(first, second, impossible)
+
+def _obstacle(design: Strategy, population: Population, n1: Indices, n2: dict[int, int]) -> str | None:
+    if not design.is_staged:
+        return None
+    step = population.per_cluster
+    unit, per_unit = ("cluster", step) if population.has_clusters and not population.is_blocked else ("animal", 1)
+    for stage, size, least in ((1, int(n1.min()), 2), (2, min(n2.values()), design.least_repeated)):
+        if size < least * step:
+            found = counted(size // per_unit, unit)
+            return f"stage {stage} would have {found} a group, and a test needs {2 * step // per_unit}"
+    if design.least_df and any(population.pooled_df(np.full(*stage)) < design.least_df for stage in n2.items()):
+        return "stage 2 would leave no degrees of freedom after blocking"
+    return None
 
 
 def with_reserve(n: int, dropout: float) -> int:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from holdsup.errors import InputError
+from holdsup.mentions import Option
 
 _WEIGHT = re.compile(r"\s*(.+?)\s*=\s*([+-]?[\d.]+)(?:/([1-9]\d*))?\s*(?:,|$)")
 _MOST_COUNTS = 1000
@@ -21,7 +22,8 @@ def each_group(groups: list[Any] | None, own: dict[str, list[Any]]) -> list[dict
     count = len(next(iter(own.values())))
     names = [f"G{number}" for number in range(1, count + 1)] if groups == [count] else groups or []
     if any(len(values) != len(names) for values in own.values()) or not isinstance(names[0], str):
-        raise InputError("Give --sd, --location and --sizes one value for each group of --groups, in the same order.")
+        options = f"{Option('sd')}, {Option('location')} and {Option('sizes')}"
+        raise InputError(f"Give {options} one value for each group of {Option('groups')}, in the same order.")
     return [dict(zip(["name", *own], values, strict=True)) for values in zip(names, *own.values(), strict=True)]
 
 
@@ -32,5 +34,5 @@ def contrast_weights(text: str) -> dict[str, float]:
     except ValueError:
         weights = {}
     if "".join(term[0] for term in terms) != text or len(weights) < max(len(terms), 1):
-        raise InputError(f'--contrast takes each group once, as in "A=1, B=-1/2, C=-1/2", but got {text!r}.')
+        raise InputError(f'A contrast takes each group once, as in "A=1, B=-1/2, C=-1/2", but got {text!r}.')
     return weights

@@ -47,6 +47,7 @@ class Classical:
         return _smallest(lambda n: self.width(n) <= width)
 
     def detectable_effect(self, n: float, power: float) -> float:
+        """By bisection, since importing SciPy's root finders takes longer than a whole plan."""
         low, high = 0.0, inf
         for _ in range(200):
             effect = 2 * low + self.width(n) if high == inf else (low + high) / 2

@@ -16,10 +16,7 @@ Indices: TypeAlias = NDArray[np.intp]
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """Column j holds contrast j: the groups that it uses and their weights, padded with weight 0.
-
-    A pair (a, b) is b − a.
-    """
+    """`members` and `weights` are (terms, contrasts). A short contrast is padded with its first group at weight 0."""
 
     members: Indices
     weights: Floats
@@ -31,7 +28,7 @@ class Family:
         for index, contrast in enumerate(contrasts):
             members[: len(contrast), index] = list(contrast)
             weights[: len(contrast), index] = list(contrast.values())
-        return cls(members, weights)
+        return cls(np.where(weights == 0, members[0], members), weights)
 
     @classmethod
     def all_pairs(cls, groups: int) -> "Family":
@@ -42,7 +39,7 @@ class Family:
         return self.members.shape[1]
 
     def __getitem__(self, chosen: Indices) -> "Family":
-        return Family(self.members[:, chosen], self.weights[:, chosen])
+        return Family(self.members.take(chosen, axis=1), self.weights.take(chosen, axis=1))
 
     @cached_property
     def widths(self) -> Indices:
@@ -71,9 +68,6 @@ class Family:
     def values(self, means: Floats) -> Floats:
         return (self.weights * means[self.members]).sum(axis=0)
 
-    def variances(self, variances_of_means: Floats) -> Floats:
-        return (self.weights**2 * variances_of_means[self.members]).sum(axis=0)
-
 
 class TTest(NamedTuple):
     estimate: Floats
@@ -87,6 +81,11 @@ class TTest(NamedTuple):
     @property
     def p(self) -> Floats:
         return two_sided_p(self.t, self.df)
+
+    def only_where(self, varies: NDArray[np.bool_]) -> "TTest":
+        """Without a test where the groups that are compared show no variation of their own."""
+        se, df = np.where(varies & (self.se > 0), [self.se, self.df], np.nan)
+        return TTest(self.estimate, se, df)
 
 
 def t_test(weights: Floats, means: Floats, variances_of_means: Floats, df: Floats, *, welch: bool) -> TTest:

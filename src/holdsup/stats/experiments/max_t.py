@@ -5,7 +5,7 @@ G is found as p(c) times a ratio between 1 and the size of the family, which kee
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
@@ -32,6 +32,11 @@ class MaxT(ABC):
 
     def tail(self, c: Floats) -> Floats:
         return np.minimum(two_sided_p(c, self.df) * np.clip(self.ratio(c), 1, self.size), 1)
+
+    def tabulated_ratio(self) -> Callable[[Floats], Floats]:
+        """`ratio`, interpolated: fast enough for a simulation, and small enough to send to other machines."""
+        c = np.sinh(np.linspace(0, 5, 500))
+        return partial(np.interp, xp=c, fp=np.clip(self.ratio(c), 1, self.size))  # type: ignore[return-value]
 
     def critical(self, alpha: float) -> float:
         """The c with G(c) = alpha, by interpolating c between the unadjusted and Bonferroni values."""

@@ -5,7 +5,7 @@ se1. A panel maps u to x = origin + reach·u/(1 − bend·u), so that bend = 1 c
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.special import poch
 
 from holdsup.compiled import inlined, kernel
-from holdsup.stats.experiments.contrasts import Floats
+from holdsup.stats.experiments.contrasts import Floats, Indices
 
 SCEPTICAL_DF = 3
 # Enough for limits good to 1e-6 standard errors; the error in the mean is far smaller.
@@ -25,7 +25,22 @@ _NODES, _WEIGHTS = legendre.leggauss(_ORDER)
 _TO_LEGENDRE = legendre.legvander(_NODES, _ORDER - 1) * _WEIGHTS[:, None] * (np.arange(_ORDER) + 0.5)
 # From the values at the nodes to the powers of their interpolant's integral from −1.
 _TO_INTEGRAL = np.array([legendre.leg2poly(legendre.legint(row, lbnd=-1)) for row in _TO_LEGENDRE])
-_ORIGIN, _REACH, _BEND, _FROM, _TO, _MASS, _FIRST, _SECOND, _INFORMED, _ERROR, _PLACE = range(11)
+# `informed` and `sceptical` are the heights of the prior's two components at their centres.
+_PROBLEM = np.dtype([(name, "f8") for name in ("centre1", "df1", "informed", "sceptical", "centre2", "width2", "df2")])
+# A panel covers u from `start` to `end`. `place` is an x inside it, and the rest are its integrals and their error.
+_SHAPE, _SUMS = ("origin", "reach", "bend", "start", "end", "place"), ("mass", "first", "second", "informed", "error")
+_PANEL = np.dtype([(name, "f8") for name in _SHAPE + _SUMS])
+
+
+class Evidence(NamedTuple):
+    """Each stage's estimate, scale and degrees of freedom: the first arguments of `mixture_posterior`."""
+
+    d1: Floats
+    se1: Floats
+    df1: Floats
+    d2: Floats
+    scale2: Floats
+    df2: Floats
 
 
 class Posterior(NamedTuple):
@@ -64,19 +79,18 @@ def mixture_posterior(
     informed, sceptical = np.multiply(weight, _t_peak(df1)), np.subtract(1, weight) * _t_peak(SCEPTICAL_DF)
     centre1, centre2, width2 = np.divide(d1, se1), np.divide(d2, se1), np.divide(scale2, se1)
     columns = np.broadcast_arrays(centre1, df1, informed, sceptical, centre2, width2, df2)
-    problems = np.stack(columns, axis=-1, dtype=np.float64).reshape(-1, len(columns))
+    problems = np.stack(columns, axis=-1, dtype=np.float64).reshape(-1).view(_PROBLEM)
     mean, sd, lower, upper, positive, share, mass = _summaries(problems, alpha, tolerance).reshape(7, *columns[0].shape)
     return Posterior(mean * se1, sd * se1, lower * se1, upper * se1, positive, share, mass * _t_peak(df2) / scale2)
 
 
 @inlined
-def _position(panels: Floats, panel: int, node: float) -> tuple[float, float]:
+def _position(panel: Any, node: float) -> tuple[float, float]:
     """x and dx/dnode, for a node in [−1, 1]."""
-    half = 0.5 * (panels[panel, _TO] - panels[panel, _FROM])
-    u = panels[panel, _FROM] + half * (node + 1)
-    stretch = 1 / (1 - panels[panel, _BEND] * u)
-    reach = panels[panel, _REACH]
-    return panels[panel, _ORIGIN] + reach * u * stretch, reach * half * stretch * stretch
+    half = 0.5 * (panel.end - panel.start)
+    u = panel.start + half * (node + 1)
+    stretch = 1 / (1 - panel.bend * u)
+    return panel.origin + panel.reach * u * stretch, panel.reach * half * stretch * stretch
 
 
 @inlined
@@ -86,16 +100,17 @@ def _step(ahead: float, scale: float) -> float:
 
 
 @inlined
-def _lay_out(panels: Floats, centre1: float, centre2: float, width2: float) -> int:
+def _lay_out(panels: Any, problem: Any) -> int:
     """March from 0 each way until every component is behind, and end with a panel that runs to infinity."""
-    count = 0
+    count, width2 = 0, problem.width2
     for side in (-1.0, 1.0):
-        one, two, x = side * centre1, side * centre2, 0.0
+        one, two, x = side * problem.centre1, side * problem.centre2, 0.0
         while count < _MOST_PANELS:
             is_tail = x >= max(2.5, one + 2.5, two + 2.5 * width2)
             reach = min(_step(-x, 1.0), _step(one - x, 1.0), _step(two - x, width2))
-            panels[count, _ORIGIN], panels[count, _REACH], panels[count, _BEND] = side * x, side * reach, is_tail
-            panels[count, _FROM], panels[count, _TO] = side < 0, side > 0
+            panel = panels[count]
+            panel.origin, panel.reach, panel.bend = side * x, side * reach, is_tail
+            panel.start, panel.end = side < 0, side > 0
             count += 1
             x += reach
             if is_tail:
@@ -116,18 +131,17 @@ def _raise(base: Floats, power: int, product: Floats, size: int) -> None:
 
 
 @inlined
-def _quantile(panels: Floats, values: Floats, count: int, wanted: float, powers: Floats) -> float:
+def _quantile(panels: Any, values: Floats, count: int, wanted: float, powers: Floats) -> float:
     """Solve within the panel that holds the quantile, on the polynomial through its nodes."""
     panel, before = 0, 0.0
     for candidate in range(count):
         below = 0.0
         for other in range(count):
-            below += panels[other, _MASS] if panels[other, _PLACE] < panels[candidate, _PLACE] else 0.0
-        if before <= below <= wanted and panels[candidate, _MASS] > 0:
+            below += panels[other].mass if panels[other].place < panels[candidate].place else 0.0
+        if before <= below <= wanted and panels[candidate].mass > 0:
             panel, before = candidate, below
     wanted -= before
-    for power in range(len(powers)):
-        powers[power] = 0.0
+    powers[:] = 0.0
     guess, passed = 0.0, 0.0
     for node in range(_ORDER):
         value = values[panel, node]
@@ -147,91 +161,82 @@ def _quantile(panels: Floats, values: Floats, count: int, wanted: float, powers:
         guess = guess - step if low <= guess - step <= high else 0.5 * (low + high)
         if abs(step) < 1e-6:
             break
-    return _position(panels, panel, guess)[0]
+    x, _ = _position(panels[panel], guess)
+    return x
+
+
+@inlined
+def _integrate(panels: Any, waiting: Indices, problem: Any, values: Floats, scratch: Floats) -> None:
+    """Fill in the sums of the waiting panels, and their `values`: prior × likelihood × dx/dnode at each node."""
+    x, base1, base2 = scratch[0], scratch[1], scratch[2]
+    informed, sceptical, likelihood = scratch[3], scratch[4], scratch[5]
+    size, centre1, centre2 = len(waiting) * _ORDER, problem.centre1, problem.centre2
+    narrow1, narrow2 = 1 / problem.df1, 1 / (problem.df2 * problem.width2 * problem.width2)
+    for slot, which in enumerate(waiting):
+        for node in range(_ORDER):
+            x[slot * _ORDER + node], likelihood[slot * _ORDER + node] = _position(panels[which], _NODES[node])
+    for index in range(size):
+        base1[index] = 1 / math.sqrt(1 + narrow1 * (x[index] - centre1) ** 2)
+        base2[index] = 1 / math.sqrt(1 + narrow2 * (x[index] - centre2) ** 2)
+    peak1, peak0 = problem.informed, problem.sceptical
+    for index in range(size):
+        informed[index], sceptical[index] = peak1, peak0 / (1 + x[index] * x[index] * (1 / SCEPTICAL_DF)) ** 2
+    _raise(base1, int(problem.df1) + 1, informed, size)
+    _raise(base2, int(problem.df2) + 1, likelihood, size)
+
+    for slot, which in enumerate(waiting):
+        mass = first = second = share = odd = even = 0.0
+        for node in range(_ORDER):
+            index = slot * _ORDER + node
+            value = values[which, node] = (informed[index] + sceptical[index]) * likelihood[index]
+            # Moments are taken about stage 2's estimate, near which the posterior lies.
+            part, offset = value * _WEIGHTS[node], x[index] - centre2
+            mass, first, second = mass + part, first + part * offset, second + part * offset * offset
+            share += informed[index] * likelihood[index] * _WEIGHTS[node]
+            # The last two Legendre coefficients show what the nodes fail to resolve.
+            odd, even = odd + value * _TO_LEGENDRE[node, _ORDER - 1], even + value * _TO_LEGENDRE[node, _ORDER - 2]
+        panel = panels[which]
+        panel.mass, panel.first, panel.second, panel.informed = mass, first, second, share
+        panel.error, panel.place = abs(odd) + abs(even), x[slot * _ORDER]
+
+
+@inlined
+def _halve(panels: Any, count: int, tolerance: float, waiting: Indices) -> tuple[int, int]:
+    """Halve each panel whose error is too large. Gives the new numbers of panels and of those waiting."""
+    mass, fresh = 0.0, 0
+    for which in range(count):
+        mass += panels[which].mass
+    for which in range(count):
+        if panels[which].error > tolerance * mass and count < _MOST_PANELS:
+            panels[count] = panels[which]
+            panels[which].end = panels[count].start = 0.5 * (panels[which].start + panels[which].end)
+            waiting[fresh], waiting[fresh + 1] = which, count
+            count, fresh = count + 1, fresh + 2
+    return count, fresh
 
 
 @kernel
-def _summaries(problems: Floats, alpha: float, tolerance: float) -> Floats:
+def _summaries(problems: Any, alpha: float, tolerance: float) -> Floats:
+    """The fields of `Posterior` as (7, problems), in units of se1. NaN where the panels run out or mass underflows."""
     results = np.full((7, len(problems)), np.nan)
-    panels, values = np.empty((_MOST_PANELS, 11)), np.empty((_MOST_PANELS, _ORDER))
-    waiting, powers = np.empty(_MOST_PANELS, dtype=np.intp), np.empty(_ORDER + 1)
-    room = _MOST_PANELS * _ORDER
-    x, base1, base2, informed, likelihood = (
-        np.empty(room), np.empty(room), np.empty(room), np.empty(room), np.empty(room),
-    )  # fmt: skip
-    sceptical = np.empty(room)
-    for problem in range(len(problems)):
-        centre1, df1, peak1, peak0 = (
-            problems[problem, 0],
-            problems[problem, 1],
-            problems[problem, 2],
-            problems[problem, 3],
-        )
-        centre2, width2, df2 = problems[problem, 4], problems[problem, 5], problems[problem, 6]
-        if not (math.isfinite(centre1 + centre2 + width2) and width2 > 0):
+    panels, values = np.empty(_MOST_PANELS, dtype=_PANEL), np.empty((_MOST_PANELS, _ORDER))
+    waiting, powers, scratch = np.arange(_MOST_PANELS), np.empty(_ORDER + 1), np.empty((6, _MOST_PANELS * _ORDER))
+    for index, problem in enumerate(problems):
+        if not (math.isfinite(problem.centre1 + problem.centre2 + problem.width2) and problem.width2 > 0):
             continue
-        narrow1, narrow2 = 1 / df1, 1 / (df2 * width2 * width2)
-        count = fresh = _lay_out(panels, centre1, centre2, width2)
-        for panel in range(count):
-            waiting[panel] = panel
-        mass = 0.0
+        count = fresh = _lay_out(panels, problem)
+        for which in range(count):
+            waiting[which] = which
         while fresh and count < _MOST_PANELS:
-            size = fresh * _ORDER
-            for slot in range(fresh):
-                for node in range(_ORDER):
-                    x[slot * _ORDER + node], likelihood[slot * _ORDER + node] = _position(
-                        panels, waiting[slot], _NODES[node]
-                    )
-            for index in range(size):
-                base1[index] = 1 / math.sqrt(1 + narrow1 * (x[index] - centre1) ** 2)
-                base2[index] = 1 / math.sqrt(1 + narrow2 * (x[index] - centre2) ** 2)
-            for index in range(size):
-                informed[index] = peak1
-                sceptical[index] = peak0 / (1 + x[index] * x[index] * (1 / SCEPTICAL_DF)) ** 2
-            _raise(base1, int(df1) + 1, informed, size)
-            _raise(base2, int(df2) + 1, likelihood, size)
-
-            for slot in range(fresh):
-                panel = waiting[slot]
-                total = first = second = share = odd = even = 0.0
-                for node in range(_ORDER):
-                    index = slot * _ORDER + node
-                    value = values[panel, node] = (informed[index] + sceptical[index]) * likelihood[index]
-                    # Moments are taken about stage 2's estimate, near which the posterior lies.
-                    part, offset = value * _WEIGHTS[node], x[index] - centre2
-                    total += part
-                    first += part * offset
-                    second += part * offset * offset
-                    share += informed[index] * likelihood[index] * _WEIGHTS[node]
-                    odd += value * _TO_LEGENDRE[node, _ORDER - 1]
-                    even += value * _TO_LEGENDRE[node, _ORDER - 2]
-                panels[panel, _MASS], panels[panel, _FIRST], panels[panel, _SECOND] = total, first, second
-                panels[panel, _INFORMED], panels[panel, _ERROR] = share, abs(odd) + abs(even)
-                panels[panel, _PLACE] = x[slot * _ORDER]
-
-            mass, fresh = 0.0, 0
-            for panel in range(count):
-                mass += panels[panel, _MASS]
-            for panel in range(count):
-                if panels[panel, _ERROR] > tolerance * mass and count < _MOST_PANELS:
-                    for column in range(_TO + 1):
-                        panels[count, column] = panels[panel, column]
-                    panels[panel, _TO] = panels[count, _FROM] = 0.5 * (panels[panel, _FROM] + panels[panel, _TO])
-                    waiting[fresh], waiting[fresh + 1] = panel, count
-                    fresh += 2
-                    count += 1
-        if fresh or not mass > 1e-290:
-            continue
-
-        first = second = share = positive = 0.0
-        for panel in range(count):
-            first += panels[panel, _FIRST]
-            second += panels[panel, _SECOND]
-            share += panels[panel, _INFORMED]
-            positive += panels[panel, _MASS] if panels[panel, _PLACE] > 0 else 0.0
-        results[0, problem] = centre2 + first / mass
-        results[1, problem] = math.sqrt(second / mass - (first / mass) ** 2)
-        for end in range(2):
-            results[2 + end, problem] = _quantile(panels, values, count, abs(end - alpha / 2) * mass, powers)
-        results[4, problem], results[5, problem], results[6, problem] = positive / mass, share / mass, mass
+            _integrate(panels, waiting[:fresh], problem, values, scratch)
+            count, fresh = _halve(panels, count, tolerance, waiting)
+        mass = first = second = share = positive = 0.0
+        for panel in panels[:count]:
+            mass, first, second = mass + panel.mass, first + panel.first, second + panel.second
+            share, positive = share + panel.informed, positive + (panel.mass if panel.place > 0 else 0.0)
+        if not fresh and mass > 1e-290:
+            mean, sd = problem.centre2 + first / mass, math.sqrt(second / mass - (first / mass) ** 2)
+            lower = _quantile(panels, values, count, alpha / 2 * mass, powers)
+            upper = _quantile(panels, values, count, (1 - alpha / 2) * mass, powers)
+            results[:, index] = mean, sd, lower, upper, positive / mass, share / mass, mass
     return results

@@ -1,16 +1,27 @@
 """What the analysis needs to know of the animals: each group's size, mean and sum of squares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from holdsup.stats.experiments.contrasts import Floats, Indices, TTest, t_test
 
 
+def residual_df(n: Floats | Indices, blocks: float = 1) -> Floats:
+    """The degrees of freedom within groups of n units, which run along the first axis, less those of the blocks."""
+    return (n - 1.0).sum(axis=0) - (blocks - 1)
+
+
 @dataclass(frozen=True)
 class Sample:
-    """Groups run down and experiments across. `n` counts the units of analysis, which are cages if whole cages are
-    treated. `cells` holds each group's mean in each block, where the analysis blocks on cages or litters.
+    """A batch of experiments. Real data are a batch of one.
+
+    n : (groups, 1), or like `mean`. The units of analysis, which are cages if whole cages are treated.
+    mean, squares : (groups, repetitions). The squares are summed about each group's mean.
+    cells : (groups, repetitions, blocks). Each group's mean in each block, if the analysis has blocks.
     """
 
     n: Floats
@@ -18,10 +29,20 @@ class Sample:
     squares: Floats
     cells: Floats | None = None
 
-    def of(self, groups: Indices, experiments: Indices) -> "Sample":
-        """For each of these experiments, its own column of `groups`."""
-        cells = None if self.cells is None else self.cells[groups, experiments]
-        flat = groups * self.mean.shape[1] + experiments
+    @classmethod
+    def single(cls, groups: Iterable[Any]) -> "Sample":
+        """One experiment, from groups that have `n`, `mean` and `squares`."""
+        return cls(*np.array([(group.n, group.mean, group.squares) for group in groups], dtype=float).T[..., None])
+
+    def repetitions(self, chosen: Indices | slice) -> "Sample":
+        cells = None if self.cells is None else self.cells[:, chosen]
+        return Sample(self.n, self.mean[:, chosen], self.squares[:, chosen], cells)
+
+    def of(self, groups: Indices) -> "Sample":
+        """Each repetition's own groups, given as (groups, repetitions)."""
+        repetitions = np.arange(self.mean.shape[1])
+        cells = None if self.cells is None else self.cells[groups, repetitions]
+        flat = groups * len(repetitions) + repetitions
         return Sample(self.n.take(groups), self.mean.take(flat), self.squares.take(flat), cells)
 
     def joined(self, other: "Sample") -> "Sample":
@@ -31,29 +52,30 @@ class Sample:
         cells = None if self.cells is None or other.cells is None else np.concatenate([self.cells, other.cells], -1)
         return Sample(n, self.mean + gap * (other.n / n), squares, cells)
 
-    def residual(self) -> tuple[Floats, Floats]:
-        """The pooled sum of squares and its degrees of freedom, without the blocks' share."""
-        squares, df = self.squares.sum(axis=0), (self.n - 1).sum(axis=0)
-        if self.cells is None:
-            return squares, df
-        block_effects = self.cells.mean(axis=0) - self.mean.mean(axis=0)[:, None]
-        return squares - self.n.sum(axis=0) * (block_effects**2).mean(axis=-1), df - (self.cells.shape[-1] - 1)
+    @cached_property
+    def pooled_variance(self) -> tuple[Floats, Floats]:
+        """Over all groups and without the blocks' share, with its degrees of freedom."""
+        squares, blocks = self.squares.sum(axis=0), 1
+        if self.cells is not None:
+            block_effects, blocks = self.cells.mean(axis=0) - self.mean.mean(axis=0)[:, None], self.cells.shape[-1]
+            squares = squares - self.n.sum(axis=0) * (block_effects**2).mean(axis=-1)
+        df = residual_df(self.n, blocks)
+        return squares / df, df
 
     def variances_of_means(self, *, welch: bool) -> tuple[Floats, Floats]:
         """With their degrees of freedom: each group's own for Welch's test, and else the pooled ones."""
         if welch:
             return self.squares / (self.n * (self.n - 1)), self.n - 1
-        squares, df = self.residual()
-        return squares / df / self.n, df
+        variance, df = self.pooled_variance
+        return variance / self.n, df
 
-    def test(self, weights: Floats, *, welch: bool) -> TTest:
-        """The contrast with these weights over all groups of the sample."""
-        return t_test(weights, self.mean, *self.variances_of_means(welch=welch), welch=welch)
+    def test(self, weights: Floats, members: Indices | None = None, *, welch: bool) -> TTest:
+        """Contrasts of these groups, or by default of all. A pooled variance always comes from all groups.
 
-    def test_among(self, members: Indices, weights: Floats, *, welch: bool) -> TTest:
-        """Contrasts of some groups, one per experiment or many in one. A pooled variance comes from all groups."""
+        weights, members : (terms, repetitions) for one contrast each, or (terms, contrasts, 1) for the same in all.
+        """
         variances, df = self.variances_of_means(welch=welch)
-        flat = members * self.mean.shape[1] + np.arange(self.mean.shape[1])
-        return t_test(
-            weights, self.mean.take(flat), variances.take(flat), df.take(members) if welch else df, welch=welch
-        )
+        if members is None:
+            return t_test(weights, self.mean, variances, df, welch=welch)
+        flat, df = members * self.mean.shape[1] + np.arange(self.mean.shape[1]), df.take(members) if welch else df
+        return t_test(weights, self.mean.take(flat), variances.take(flat), df, welch=welch)

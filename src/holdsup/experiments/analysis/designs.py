@@ -1,0 +1,138 @@
+"""The four designs: how each estimates the winning contrast, how it declares it, and what it is called."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from holdsup.experiments.analysis.family import Analysis
+from holdsup.stats.experiments.contrasts import Family, Floats, Indices, TTest, critical_t, many_critical_t
+from holdsup.stats.experiments.posterior import SIMULATION_TOLERANCE, Evidence, Posterior, mixture_posterior
+from holdsup.stats.experiments.samples import Sample
+
+
+class Reported(NamedTuple):
+    """What a design reports. Each is (repetitions,), and `contrast` is the winner's place in the family."""
+
+    contrast: Indices
+    estimate: Floats
+    se: Floats
+    df: Floats
+    lower: Floats
+    upper: Floats
+
+    @property
+    def test(self) -> TTest:
+        return TTest(self.estimate, self.se, self.df)
+
+
+@dataclass(frozen=True, eq=False)
+class Picked:
+    """The animals behind each repetition's winner. `screened` has all groups, and `repeated` only the winner's.
+
+    Where there is a second stage, all the winners use equally many groups.
+    """
+
+    analysis: Analysis
+    winners: Indices
+    screened: Sample
+    repeated: Sample | None = None
+
+    @cached_property
+    def contrasts(self) -> Family:
+        won, width = self.analysis.family[self.winners], len(self.second.n)
+        return Family(won.members[:width], won.weights[:width])
+
+    @property
+    def second(self) -> Sample:
+        assert self.repeated is not None
+        return self.repeated
+
+    @cached_property
+    def first(self) -> Sample:
+        """The winner's groups in stage 1."""
+        return self.screened.of(self.contrasts.members)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        prior, data = (stage.test(self.contrasts.weights, welch=False) for stage in (self.first, self.second))
+        # A flat prior on σ, and not on its log, costs the likelihood one degree of freedom.
+        return Evidence(*prior, data.estimate, data.se * np.sqrt(data.df / (data.df - 1)), data.df - 1)
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        precision = {"tolerance": SIMULATION_TOLERANCE} if self.analysis.is_simulated else {}
+        return mixture_posterior(*self.evidence, self.analysis.weight, alpha=self.analysis.alpha, **precision)
+
+    def reported(self, test: TTest) -> Reported:
+        critical = many_critical_t if self.analysis.is_simulated else critical_t
+        margin = critical(self.analysis.alpha, test.df) * test.se
+        return Reported(self.winners, *test, test.estimate - margin, test.estimate + margin)
+
+
+def _standard(data: Picked) -> Reported:
+    return data.reported(data.analysis.test_each(data.screened, data.winners))
+
+
+def _pool(data: Picked) -> Reported:
+    return data.reported(data.first.joined(data.second).test(data.contrasts.weights, welch=data.analysis.welch))
+
+
+def _replace(data: Picked) -> Reported:
+    return data.reported(data.second.test(data.contrasts.weights, welch=data.analysis.welch))
+
+
+def _mixture(data: Picked) -> Reported:
+    after = data.posterior
+    return Reported(data.winners, after.mean, after.sd, data.evidence.df2, after.lower, after.upper)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """`least_repeated` is the fewest units a group that stage 2 needs, and `least_df` its degrees of freedom.
+
+    A winner is declared by its adjusted p, by a critical |t| calibrated under the null, or by its interval.
+    `test` and `ending` are templates that describe the declaration and the analysis after stage 2.
+    """
+
+    label: str
+    in_sentence: str
+    remark: str
+    estimate: Callable[[Picked], Reported]
+    declared_by: Literal["adjusted p", "calibrated t", "interval"]
+    test: str
+    ending: str = ""
+    least_repeated: int = 0
+    least_df: int = 0
+    is_bayesian: bool = False
+
+    @property
+    def is_staged(self) -> bool:
+        return self.least_repeated > 0
+
+
+DESIGNS = {
+    "standard": Strategy(
+        "Standard", "the standard design", "stage 1 alone; inflated by selection",
+        _standard, "adjusted p", "{adjusted} ≤ {alpha:g}",
+    ),
+    "pool": Strategy(
+        "Repeat and pool", "repeat-and-pool", "both stages; still inflated",
+        _pool, "calibrated t", "|t| above {critical:.2f} in the pooled data, a critical value simulated under the null",
+        "analyse both stages' animals together", least_repeated=1,
+    ),
+    "replace": Strategy(
+        "Repeat and replace", "repeat-and-replace", "stage 2 alone; unbiased but noisy",
+        _replace, "interval", "p ≤ {alpha:g} in stage 2",
+        "estimate the effect from the new animals alone", least_repeated=2,
+    ),
+    "bayes": Strategy(
+        "Bayesian mixture", "the Bayesian two-stage design", "recommended",
+        _mixture, "interval", "a {level} credible interval that excludes 0",
+        "combine the stages by a robust mixture prior (weight {weight:g})", least_repeated=2, least_df=2,
+        is_bayesian=True,
+    ),
+}  # fmt: skip
+LABELS = {name: design.label for name, design in DESIGNS.items()}
