@@ -76,8 +76,8 @@ class Checkpoint:
         if stored["format"] > FORMAT:
             raise self._refusal(f"has format {stored['format']}, from a newer holdsup")
         theirs = stored["settings"]
-        differing = [key for key in theirs | settings if json.dumps(theirs.get(key)) != json.dumps(settings.get(key))]
-        if differing := [key for key in differing if key != "method"]:
+        keys = (key for key in theirs | settings if key != "method")
+        if differing := [key for key in keys if json.dumps(theirs.get(key)) != json.dumps(settings.get(key))]:
             raise self._refusal(f"is from a run with other settings ({listing(differing)})")
 
     def _discard(self) -> None:

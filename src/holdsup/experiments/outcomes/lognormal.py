@@ -6,24 +6,28 @@ from typing import Self
 import numpy as np
 
 from holdsup.errors import InputError
-from holdsup.experiments.outcomes.normal import contrast_variances, normal_animals
-from holdsup.experiments.outcomes.population import Population
+from holdsup.experiments.outcomes.normal import Normal
 from holdsup.report.wording import number
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices
 
 MAX_SD, MAX_LOCATION = 3, 50
 
 
-class Lognormal(Population):
+class Lognormal(Normal):
+    is_normal = False
+
     def in_words(self, scale: str) -> str:
         return f"lognormal with SD {scale} on the log scale and a mean of {number(self.centres[0])}"
 
     def squared_errors(self, family: Family, n: Floats) -> Floats:
-        on_means = replace(family, weights=family.weights * self.centres[family.members])
-        return contrast_variances(self, on_means, n, np.expm1)
+        return super().squared_errors(replace(family, weights=family.weights * self.centres[family.members]), n)
+
+    def _covariance(self, of_normal_values: Floats) -> Floats:
+        """In units of the two groups' means, which `squared_errors` puts into the weights."""
+        return np.expm1(of_normal_values)
 
     def animals(self, generator: np.random.Generator, groups: Indices, clusters: int, reps: int) -> Floats:
-        logs = normal_animals(self, generator, groups, clusters, reps)
+        logs = super().animals(generator, groups, clusters, reps)
         return np.exp(logs, out=logs)
 
     @property

@@ -1,7 +1,5 @@
 """Normal outcomes, whose means and sums of squares can be drawn without their animals."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from holdsup.experiments.outcomes.population import Population
@@ -10,20 +8,33 @@ from holdsup.stats.experiments.samples import Sample
 
 
 class Normal(Population):
-    has_classical_sizes = True
+    is_normal = True
 
     def in_words(self, scale: str) -> str:
         return f"normally distributed with SD {scale}"
 
     def squared_errors(self, family: Family, n: Floats) -> Floats:
-        return contrast_variances(self, family, n, np.asarray)
+        """The contrasts' variances, with the clusters' design effect."""
+        scale, weights, n = self.scale[family.members], family.weights, n[family.members]
+        shared = self._covariance(self.icc * scale**2)
+        own = (weights**2 * (self._covariance(scale**2) - shared) / n).sum(axis=0)
+        if not self.is_blocked:
+            return own + self.per_cluster * (weights**2 * shared / n).sum(axis=0)
+        across = (weights * self._covariance(self.icc * each * scale) for each in scale)
+        return own + self.per_cluster * sum(w * row.sum(axis=0) for w, row in zip(weights, across, strict=True)) / n[0]
+
+    def _covariance(self, of_normal_values: Floats) -> Floats:
+        return of_normal_values
 
     def animals(self, generator: np.random.Generator, groups: Indices, clusters: int, reps: int) -> Floats:
-        return normal_animals(self, generator, groups, clusters, reps)
-
-    @property
-    def needs_animals(self) -> bool:
-        return self.is_blocked
+        values = generator.standard_normal((self.per_cluster, clusters, len(groups), reps))
+        if self.icc:
+            shared = generator.standard_normal((clusters, 1 if self.is_blocked else len(groups), reps))
+            values *= np.sqrt(1 - self.icc)
+            values += np.sqrt(self.icc) * shared
+        values *= self.scale[groups]
+        values += self.location[groups]
+        return values
 
     def _summaries(
         self, generator: np.random.Generator, groups: Indices, clusters: Indices, reps: int
@@ -37,27 +48,6 @@ class Normal(Population):
         if size == 1:
             return sample, np.zeros(1)
         return sample, variance * (1 - self.icc) * _chi_squared(generator, clusters * (size - 1), reps)
-
-
-def normal_animals(of: Population, generator: np.random.Generator, groups: Indices, clusters: int, reps: int) -> Floats:
-    values = generator.standard_normal((of.per_cluster, clusters, len(groups), reps))
-    if of.icc:
-        values *= np.sqrt(1 - of.icc)
-        values += np.sqrt(of.icc) * generator.standard_normal((clusters, 1 if of.is_blocked else len(groups), reps))
-    values *= of.scale[groups]
-    values += of.location[groups]
-    return values
-
-
-def contrast_variances(of: Population, family: Family, n: Floats, to_outcome: Callable[[Floats], Floats]) -> Floats:
-    """With the clusters' design effect. `to_outcome` turns covariances of the normal values into the outcome's."""
-    scale, weights, n = of.scale[family.members], family.weights, n[family.members]
-    shared = to_outcome(of.icc * scale**2)
-    own = (weights**2 * (to_outcome(scale**2) - shared) / n).sum(axis=0)
-    if not of.is_blocked:
-        return own + of.per_cluster * (weights**2 * shared / n).sum(axis=0)
-    across = (w * (weights * to_outcome(of.icc * s * scale)).sum(axis=0) for w, s in zip(weights, scale, strict=True))
-    return own + of.per_cluster * sum(across) / n[0]
 
 
 def _chi_squared(generator: np.random.Generator, df: Indices, reps: int) -> Floats:

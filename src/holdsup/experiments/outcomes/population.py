@@ -26,7 +26,8 @@ class Population(ABC):
 
     # Without a mean, errors are scored by their medians.
     has_mean: ClassVar[bool] = True
-    has_classical_sizes: ClassVar[bool] = False
+    # Normal outcomes have classical sizes, and means and sums of squares that can be drawn directly.
+    is_normal: ClassVar[bool] = False
 
     @abstractmethod
     def in_words(self, scale: str) -> str:
@@ -61,7 +62,7 @@ class Population(ABC):
     @property
     def needs_animals(self) -> bool:
         """Whether each animal must be drawn, and not just each group's mean and sum of squares."""
-        return True
+        return self.is_blocked or not self.is_normal
 
     def pooled_df(self, n: Indices) -> float:
         """The degrees of freedom of the pooled variance, with n animals in each group."""

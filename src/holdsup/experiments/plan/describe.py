@@ -5,7 +5,7 @@ import numpy as np
 from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.spec.experiment import Experiment, TrueState
 from holdsup.report.wording import counted, joined, number, percent
-from holdsup.stats.experiments.adjustments import NAMES
+from holdsup.stats.experiments.adjustments import ADJUSTMENTS, NAMES
 from holdsup.stats.experiments.contrasts import Indices
 
 _TESTS = {True: "Welch's t-test", False: "the t-test with pooled variance"}
@@ -87,6 +87,8 @@ def assumptions(experiment: Experiment) -> list[str]:
     ]
     if others := [NAMES[name] for name in analysis.adjustments if analysis.under(name).welch != analysis.welch]:
         found.append(f"The figures for {joined(others)} use {_TESTS[not analysis.welch]}, as real data would.")
+    if design.test == "welch" and any(ADJUSTMENTS[name].is_joint for name in analysis.adjustments):
+        found.append("With Welch's test, Šidák's adjustment stands in for Dunnett's and Tukey's.")
     if design.dropout:
         found.append(f"{percent(design.dropout)} of animals drop out, for reasons unrelated to the outcome.")
     return found

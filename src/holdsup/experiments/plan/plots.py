@@ -160,7 +160,7 @@ def _draw_intervals(grid: Panels, ax: "Axes") -> None:
 def _draw_p_values(evaluation: Evaluation, ax: "Axes") -> None:
     adjustment = evaluation.experiment.analysis.adjustments[0]
     titles = {design: LABELS[design] for design in evaluation.designs if not DESIGNS[design].is_bayesian}
-    titles = {"standard": "Standard", adjustment: f"Standard, {NAMES[adjustment]}"} | titles
+    titles = {"standard": "Standard", adjustment: f"Standard, {evaluation.experiment.analysis.label}"} | titles
     outcomes = evaluation.runs
     axes = panels(ax, len(outcomes), len(titles), sharex=True, sharey=True)
     for outcome, row in zip(outcomes, axes, strict=True):

@@ -55,7 +55,7 @@ def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str,
         row |= {"green_limit": light.green_limit.value, "yellow_limit": light.yellow_limit.value}
     if DESIGNS[design].declared_by == "calibrated t":
         row["critical_t"] = evaluation.pool_critical.value
-    if is_standard and population.has_classical_sizes:
+    if is_standard and population.is_normal:
         classical = ClassicalSizes.of(experiment, outcome.scenario)
         for suffix, adjusted in (("", False), ("_adjusted", True)):
             sizes = classical.figures(settings.power, settings.width, adjusted=adjusted)

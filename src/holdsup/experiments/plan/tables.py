@@ -48,7 +48,7 @@ def tables(evaluation: Evaluation) -> Iterator[Block]:
         yield by_design(evaluation, outcome)
     if settings.adjust:
         yield _by_adjustment(evaluation)
-    if experiment.null.population.has_classical_sizes:
+    if experiment.null.population.is_normal:
         for scenario in experiment.effects or [experiment.null]:
             has_effect = bool(experiment.effects or settings.effect)
             yield ClassicalSizes.of(experiment, scenario).table(settings.power, settings.width, has_effect=has_effect)

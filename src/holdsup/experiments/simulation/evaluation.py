@@ -101,9 +101,7 @@ class Evaluation:
     def null_rate(self, design: str) -> Estimate:
         """How often the test that power uses declares an effect when there is none."""
         alpha = self.experiment.design.alpha
-        if (
-            DESIGNS[design].declared_by == "calibrated t"
-        ):  # α by construction, to within the error of its critical value
+        if DESIGNS[design].declared_by == "calibrated t":  # α, to within the error of its critical value
             return Estimate(alpha, math.sqrt(alpha * (1 - alpha) / self.null.reps))
         return self.null.figure(design, "declared")
 
@@ -123,12 +121,8 @@ def evaluate(
     family: int = 0,
 ) -> list[Evaluation]:
     """All share random numbers; another `family` gives fresh ones. `decide` adds repetitions near a limit."""
-    nulls = [ScenarioRun(each.null, _under_null(each, designs), runner.seed) for each in experiments]
-    _check_work(experiments, nulls)
-    evaluations = [
-        Evaluation(each, null, dict(_references(each, null.trial)))
-        for each, null in zip(experiments, nulls, strict=True)
-    ]
+    evaluations = [_not_yet_run(each, designs, runner.seed) for each in experiments]
+    _check_work(evaluations)
     wanted = {index: each.design.reps for index, each in enumerate(experiments)}
     while wanted:
         more = _extended([evaluations[index] for index in wanted], list(wanted.values()), runner, family)
@@ -144,18 +138,19 @@ def evaluate(
     ]
 
 
-def _under_null(experiment: Experiment, designs: Collection[str]) -> SimulatedTrial:
+def _not_yet_run(experiment: Experiment, designs: Collection[str], seed: int) -> Evaluation:
     population, analysis, n, ratio = experiment.null.population, experiment.analysis, experiment.n, None
     possible = tuple(name for name in designs if name not in experiment.stages.impossible)
     is_joint = any(ADJUSTMENTS[name].is_joint and not analysis.under(name).welch for name in analysis.adjustments)
     if is_joint and not all(DESIGNS[name].is_staged for name in possible):
         ratio = max_t(analysis.family, n / population.per_cluster, population.pooled_df(n)).tabulated_ratio()
     scoring = Scoring.under_null(population, analysis, experiment.reference_n)
-    return SimulatedTrial(population, analysis, n, scoring, possible, experiment.stages, ratio)
+    trial = SimulatedTrial(population, analysis, n, scoring, possible, experiment.stages, ratio)
+    return Evaluation(experiment, ScenarioRun(experiment.null, trial, seed), dict(_references(experiment, trial)))
 
 
-def _check_work(experiments: Sequence[Experiment], nulls: Sequence[ScenarioRun]) -> None:
-    costs = (n.trial.cost * e.design.reps * (1 + len(e.effects)) for e, n in zip(experiments, nulls, strict=True))
+def _check_work(evaluations: Sequence[Evaluation]) -> None:
+    costs = (e.null.trial.cost * e.experiment.design.reps * (1 + len(e.experiment.effects)) for e in evaluations)
     if (hours := sum(costs) / 3.6e12) > MAX_CORE_HOURS:
         work = f"This is about {hours:,.0f} core-hours of work, past the limit of {MAX_CORE_HOURS}."
         raise InputError(f"{work} Lower {Option('reps')}.", "reps")

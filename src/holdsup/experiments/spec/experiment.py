@@ -126,11 +126,9 @@ def _layout(design: DesignSpec) -> GroupLayout:
     count = math.prod(map(len, design.factors.values())) if design.factors else first
     count = count if isinstance(count, int) else len(design.groups)
     if not 2 <= count <= MAX_GROUPS:
-        advice = f"Give their number or names, as in {Option('groups', 10)}." if count < 2 else "Split it."
+        advice = f"Give their number or names, as in {Option('groups', 10)}." if count < 2 else "Split the experiment."
         raise InputError(f"An experiment needs 2 to {MAX_GROUPS} groups, but this has {count:,}. {advice}", "groups")
-    listed = [
-        group.name if isinstance(group, GroupSpec) else group for group in design.groups if not isinstance(group, int)
-    ]
+    listed = [each if isinstance(each, str) else each.name for each in design.groups if not isinstance(each, int)]
     names = listed or [f"G{number}" for number in range(1, count + 1)]
     if design.factors:
         if first is not None and not isinstance(first, GroupSpec):
