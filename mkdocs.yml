@@ -25,6 +25,7 @@ plugins:
         python:
           paths: [src]
           options:
+            extensions: ["docs/hooks.py:DeclaredSignatures"]
             docstring_style: numpy
             docstring_options: { warnings: false }
             show_root_heading: true

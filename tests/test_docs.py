@@ -3,11 +3,12 @@
 import inspect
 import re
 import shlex
-from importlib import import_module
 
 import pytest
 from support import ROOT, command
 
+from holdsup.cli.commands import SUBCOMMANDS
+from holdsup.cli.example import example as example_command
 from holdsup.cli.main import COMMANDS
 
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.S | re.M)
@@ -43,7 +44,7 @@ def test_the_examples_of_a_page_run(page, run):
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name != "app"])
 def test_the_example_in_help_runs_in_an_empty_folder(name, run):
-    description = inspect.getdoc(getattr(import_module(f"holdsup.cli.{name}"), name))
+    description = SUBCOMMANDS[name].help if name in SUBCOMMANDS else inspect.getdoc(example_command)
     (example,) = re.findall(r"^Example: (.*?)(?:\n\n|\Z)", description, re.S | re.M)
     assert f"holdsup {name}" in example
     run(" ".join(example.split()))

@@ -17,6 +17,10 @@ class InputError(ValueError):
         self.option = option
 
 
+class UnknownOption(InputError, TypeError):
+    """A keyword that a command does not have. Python itself would raise a TypeError."""
+
+
 class Cancelled(Exception):
     """The user stopped a run."""
 

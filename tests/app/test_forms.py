@@ -15,6 +15,7 @@ from holdsup.app.preview import Preview, preview
 from holdsup.app.settings_form import file_of, values_of
 from holdsup.app.tools import PLAN, SIMULATE, TOOLS
 from holdsup.files import Upload
+from holdsup.options.shell import flag_of
 
 STAGE = b"group,value\nsham,1\nsham,2\nsham,4\ndrug,5\ndrug,7\ndrug,%d\n"
 RULES = {"level": "0.05", "bf_threshold": "0.1", "edgington_weight": "3", "require_same_sign": "no"}
@@ -25,6 +26,7 @@ CHANGED = [
                 "search-max_animals": "500", "search-part": "1"}),
     ("compare", {"comparisons": "all", "adjust": "hommel", "test": "pooled", "alpha": "0.1", "layout": "long"}),
     ("compare", {"pair": "trt2 vs trt1\nctrl vs trt1"}),
+    ("compare", {"contrast": "ctrl=-1, trt1=1/2, trt2=1/2"}),
     ("confirm", {"data": "upload", "second": "upload", "control": "sham", "weight": "0.3", "test": "pooled"}),
     ("assess", {"by": "field", "benefit": "higher", **RULES}),
     ("assess", {"data": "none", "original": "2", "original:se": "", "original:lower": "1.25", "original:upper": "3.2",
@@ -83,7 +85,7 @@ def test_the_command_repeats_the_result(name, values, capsys, tmp_path, monkeypa
 
 @pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
 def test_every_option_is_one_of_the_command_and_has_help(tool, capsys):
-    options = {each.flag for each in tool.fields if each.role == "option" and each.only in ("", tool.name)}
+    options = {flag_of(each.key) for each in tool.fields if each.role == "option" and each.only in ("", tool.name)}
     assert options <= set(command(capsys, tool.name, "--help")[1].replace(",", " ").split())
     assert [each.key for each in tool.fields if not each.help and each.role != "switch"] == []
     assert len({each.name for each in tool.fields}) == len(tool.fields)

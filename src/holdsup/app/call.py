@@ -1,17 +1,17 @@
 """A form as a call of the library, and as the command line that makes the same call."""
 
 import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import holdsup
 from holdsup.app.declaration import Keys, holds
 from holdsup.app.form import Form
-from holdsup.app.kinds import write_number
 from holdsup.app.limits import Limits
 from holdsup.app.preview import Preview
 from holdsup.app.settings_form import file_of
 from holdsup.files import Upload
+from holdsup.options.shell import flag_of, words_of
 from holdsup.report import Result
 
 
@@ -38,7 +38,7 @@ class Call:
 
     def run(self) -> Result:
         tool = self.form.tool
-        return (tool.call or tool.function)(**self.arguments, **self.options)
+        return (tool.call or getattr(holdsup, tool.name))(**self.arguments, **self.options)
 
     @property
     def inputs(self) -> list[Upload]:
@@ -47,33 +47,14 @@ class Call:
 
     @property
     def command(self) -> str:
-        words = ["holdsup", self.form.tool.name, *map(_word, self.arguments.values())]
+        tool = self.form.tool
+        words = ["holdsup", tool.name, *map(_named, self.arguments.values())]
         for key, value in self.options.items():
-            words += _option(key, value)
+            words += words_of(flag_of(key, tool.options.declared), _named(value))
         return shlex.join(words)
 
 
-def _option(key: str, value: Any) -> Iterator[str]:
-    name = "column" if key == "columns" else key.replace("_", "-")
-    if isinstance(value, bool):
-        yield f"--{name}" if value else f"--no-{name}"
-    elif isinstance(value, dict):
-        for inner, given in value.items():
-            for each in given if isinstance(given, list) else [given]:
-                yield from _option(key, f"{inner}={each}")
-    elif isinstance(value, list) and isinstance(value[0], float):
-        yield from (f"--{name}", *map(_word, value))
-    elif isinstance(value, list):
-        for each in value:
-            yield from _option(key, each)
-    elif isinstance(value, tuple):
-        yield from (f"--{name}", *value)
-    else:
-        word = _word(value)
-        yield from [f"--{name}={word}"] if word.startswith("-") else [f"--{name}", word]
-
-
-def _word(value: Any) -> str:
+def _named(value: Any) -> Any:
     if isinstance(value, Upload):
         return f"./{value.name}" if value.name.startswith("-") else value.name
-    return value if isinstance(value, str) else write_number(value)
+    return value

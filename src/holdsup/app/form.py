@@ -6,13 +6,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from holdsup.app.declaration import Field, Tool, Values
-from holdsup.app.kinds import read_number
+from holdsup.app.declaration import Tool
+from holdsup.app.fields import Field, Values
+from holdsup.app.kinds import Kind, read_number
 from holdsup.errors import InputError, choice
 from holdsup.examples import example
 from holdsup.files import Upload
+from holdsup.options import Section
+from holdsup.options.shared import Reading
 
 FURTHER_KEYS = "further_keys"
+
+
+def further_keys(noun: str, example: str, when: tuple[str, str] | None = None) -> Field:
+    help = f"Any other key of a {noun} file, as TOML. What a loaded file holds beyond this form is kept here."
+    section = Section("Further keys", 9)
+    return Field(FURTHER_KEYS, section.title, help, Kind("lines"), section, hint=example, role="switch", when=when)
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,11 @@ class Form:
         found = {each.key: self.value(each) for each in self.fields if each.role in roles}
         return {key: value for key, value in found.items() if value is not None and value != []}
 
+    def reading(self) -> dict[str, Any]:
+        """Of those, the keywords that every reader of a table takes."""
+        found = {each.key: self.value(each) for each in self.fields if each.key in Reading.declared}
+        return {key: value for key, value in found.items() if value}
+
     def value(self, each: Field) -> Any:
         text = self.values.get(each.name, "").strip()
         try:
@@ -41,7 +55,7 @@ class Form:
                 return self._study(each)
             if each.needed and not text:
                 raise InputError("This is needed. Fill it in.")
-            return None if text in ("", self.tool.blank(each)) else each.kind.read(text)
+            return None if text in ("", each.blank) else each.kind.read(text)
         except InputError as error:
             raise InputError(str(error), each.key) from None
 

@@ -3,7 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from holdsup.app.declaration import Keys, SettingsFile, Tool, Values
+from holdsup.app.declaration import Keys, SettingsFile, Tool
+from holdsup.app.fields import Values
 from holdsup.app.form import FURTHER_KEYS, Form
 from holdsup.app.voice import PageVoice
 from holdsup.errors import InputError
@@ -31,8 +32,8 @@ def values_of(tool: Tool, settings: SettingsFile, file: Upload) -> Values:
         settings.check(file)
     fields = {each.key: each for each in tool.fields if each.role == "key" and each.only in ("", tool.name)}
     switches = {each.name: each.start for each in tool.fields if each.role == "switch"}
-    values = switches | {each.name: tool.blank(each) for each in fields.values()}
-    preselected = {key: tool.default(each) for key, each in fields.items() if tool.blank(each)}
+    values = switches | {each.name: each.blank for each in fields.values()}
+    preselected = {key: each.default for key, each in fields.items() if each.blank}
     shown: Keys = {}
     further: Keys = {}
     for key, value in read_settings(file)[1].items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from holdsup.app.declaration import Field
+from holdsup.app.fields import Field
 from holdsup.app.tools import COMPANIONS, PAGES
 from holdsup.mentions import Command, Option, Voice
 

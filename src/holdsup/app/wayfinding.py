@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from holdsup.app.form import Form
 from holdsup.app.tools import COMPANIONS, PAGES
+from holdsup.options.shell import flag_of
 from holdsup.report import Block, Bullets, Paragraph
 
 _NAMED = re.compile(r"(?<![\w-])(?<!holdsup app )--[a-z][a-z-]*|`holdsup [a-z]+`")
@@ -34,4 +35,4 @@ def with_labels(form: Form, block: Block) -> Block:
 
 
 def _places(form: Form) -> dict[str, str]:
-    return _PLACES | {each.flag: f"“{each.label}”" for each in form.fields}
+    return _PLACES | {flag_of(each.key): f"“{each.label}”" for each in form.fields}

@@ -1,9 +1,7 @@
 import gc
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
-
-from holdsup.cli.options import given
 
 _LIMIT = Parameter(group=Group("Limits", sort_key=1))
 
@@ -44,9 +42,9 @@ def app(
     """
     from holdsup.app import Limits, serve
 
-    limits = given(
-        upload_mb=max_upload_mb, reps=max_reps, seconds=max_seconds, long_runs=max_long_runs, visitors=max_visitors
-    )
+    values = (max_upload_mb, max_reps, max_seconds, max_long_runs, max_visitors)
+    named = zip(("upload_mb", "reps", "seconds", "long_runs", "visitors"), values, strict=True)
+    limits: dict[str, Any] = {name: value for name, value in named if value is not None}
     # Other commands end before their garbage matters. A server does not.
     gc.set_threshold(2_000)
     serve(host=host, port=port, browser=browser, limits=Limits(**limits))

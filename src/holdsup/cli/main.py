@@ -6,38 +6,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from holdsup import __version__
+from holdsup.cli.commands import SECTIONS, SUBCOMMANDS
+from holdsup.cli.parsing import parsed
 from holdsup.cli.voice import ShellVoice
-from holdsup.errors import InputError
+from holdsup.errors import InputError, listing
 from holdsup.mentions import speaking
 
-_SECTIONS = {
-    "Plan and analyse an experiment": {
-        "plan": "How wrong will my best effect be?",
-        "search": "What is the fewest animals that will do?",
-        "compare": "Which groups differ?",
-        "confirm": "What is the effect after both stages?",
-    },
-    "Judge a replication or translation": {
-        "assess": "Did it replicate?",
-        "size": "How large must the replication be?",
-        "pool": "What do these studies say together?",
-        "translate": "Did the animal result carry over to humans?",
-        "simulate": "How do the rules behave in my field?",
-    },
-    "Explain shrinkage and heterogeneity": {
-        "explain": "What drives shrinkage and heterogeneity?",
-        "select": "Which covariates matter?",
-    },
-    "More": {
-        "app": "All of this in the browser, without code.",
-        "example": "List the example files, or copy one here.",
-        "reproduce": "Do I get the paper's results?",
-    },
-}
-COMMANDS = [name for section in _SECTIONS.values() for name in section]
+# These give no result, and are plain functions in the modules of their names.
+_OTHERS = {"app": "All of this in the browser, without code.", "example": "List the example files, or copy one here."}
+COMMANDS = [*SUBCOMMANDS, *_OTHERS]
 
 
 def build(chosen: Sequence[str] = ()) -> App:
@@ -51,21 +31,31 @@ def build(chosen: Sequence[str] = ()) -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for position, (title, commands) in enumerate(_SECTIONS.items()):
+    for position, (title, commands) in enumerate(SECTIONS.items()):
         group = Group(title, sort_key=position)
-        for order, (name, question) in enumerate(commands.items()):
-            # Given by name, so that only the command that runs is imported.
-            brief = None if name in chosen else question
-            root.command(f"holdsup.cli.{name}:{name}", name=name, help=brief, group=group, sort_key=order)
+        for order, each in enumerate(commands):
+            if each.name in chosen:
+                root.command(parsed(each.declared, each.run), name=each.name, help=each.help)
+            elif not SUBCOMMANDS.keys() & chosen:
+                root.command(
+                    parsed({}, each.run), name=each.name, help=each.options.question, group=group, sort_key=order
+                )
+    for name, question in _OTHERS.items():
+        root.command(f"holdsup.cli.{name}:{name}", name=name, help=None if name in chosen else question, group=group)
     return root
 
 
 def run(words: Sequence[str]) -> int:
     """Run one command line and give its exit status."""
+    chosen = [word for word in words if not word.startswith("-")][:1]
     try:
-        with speaking(ShellVoice()):
-            build(words[:1])(list(words), print_error=False, exit_on_error=False)
+        with speaking(ShellVoice(*(each.declared for name, each in SUBCOMMANDS.items() if name in chosen))):
+            build(chosen)(list(words), print_error=False, exit_on_error=False)
         sys.stdout.flush()
+    except UnusedCliTokensError as error:
+        advice = "Each option takes its value after it, and a value with spaces needs quotes."
+        print(f"holdsup: {listing(error.unused_tokens or ())} belongs to no option. {advice}", file=sys.stderr)
+        return 2
     except (InputError, CycloptsError) as error:
         print(f"holdsup: {error}", file=sys.stderr)
         return 2

@@ -4,18 +4,17 @@ import shlex
 from collections.abc import Mapping
 
 from holdsup.mentions import Command, Option, Voice
+from holdsup.options import Declaration
+from holdsup.options.shared import Reading
+from holdsup.options.shell import flag_of, words_of
 
 
 class ShellVoice(Voice):
+    def __init__(self, declared: Mapping[str, Declaration] = Reading.declared) -> None:
+        self._declared = declared
+
     def option(self, option: Option) -> str:
-        flag = "--column" if option.name == "columns" else f"--{option.name.replace('_', '-')}"
-        if option.value is None or option.value is True:
-            return flag
-        if isinstance(option.value, Mapping):
-            words = [f"{key}={'' if value is None else value}" for key, value in option.value.items()]
-        else:
-            words = list(map(str, option.value if isinstance(option.value, list) else [option.value]))
-        return " ".join(f"{flag} {shlex.quote(word)}" for word in words)
+        return shlex.join(words_of(flag_of(option.name, self._declared), option.value))
 
     def command(self, command: Command) -> str:
         return f"`holdsup {command.name}`"

@@ -1,54 +1,55 @@
 """Do I get the paper's results?"""
 
 import inspect
-import os
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
+from holdsup.destinations import check_destination
 from holdsup.errors import InputError, choice
 from holdsup.files import write_atomically
+from holdsup.mentions import Option
+from holdsup.options import command
+from holdsup.options.shared import Reading
+from holdsup.papers.options import PAPERS, ReproduceOptions
 from holdsup.report import Result
 from holdsup.report.plots import image
 from holdsup.report.records import to_csv
 from holdsup.report.tabled import Tabled
 
-PAPERS = ("zocholl2026", "huang2025", "heyard2025")
 
-
-def reproduce(paper: str, *, output: str | os.PathLike[str] | None = None, **options: Any) -> Result:
+@command(ReproduceOptions)
+def reproduce(options: ReproduceOptions) -> Result:
     """Run a paper's study with the paper's own choices.
-
-    Parameters
-    ----------
-    paper : {"zocholl2026", "huang2025", "heyard2025"}
-    output : path, optional
-        A folder for `report.html`, `results.csv`, any further tables, and each figure as PNG.
-    **options
-        For the two simulation studies `reps`, `seed`, `workers`, `scheduler` and `checkpoint`; for zocholl2026
-        `supplement=True`; for heyard2025 `data`, with `columns`, `sheet` and `decimal`.
 
     Examples
     --------
     >>> len(reproduce("zocholl2026", reps=100, max_reps=100).to_frame())
     324
     """
-    paper = choice("paper", paper, PAPERS)
+    paper = choice("paper", options.paper, PAPERS)
     run = import_module(f"holdsup.papers.{paper}").reproduce
     accepted = [name for name in inspect.signature(run).parameters if name != "reading"]
-    accepted += ["columns", "sheet", "decimal"] * ("data" in accepted)
-    for option in options:
-        if option not in accepted:
-            raise InputError(f"{paper} takes no {option}. It takes {', '.join(accepted)}.", option)
-    folder = None if output is None else _made(Path(output).expanduser())
-    result: Result = run(**options)
-    if folder is not None:
-        result.save(folder / "report.html")
-        tables = result.table_makers() if isinstance(result, Tabled) else {"results": result.columns}
-        for name, make in tables.items():
-            write_atomically(folder / f"{name}.csv", to_csv(make()).encode())
-        for name, plot in result.plots().items():
-            write_atomically(folder / f"{name}.png", image(plot, "png"))
+    if "data" in accepted:
+        accepted += Reading.declared
+    given = {name: value for name, value in options.changes().items() if name not in ("paper", "output")}
+    for name in given:
+        if name not in accepted:
+            others = ", ".join(str(Option(other)) for other in accepted)
+            raise InputError(f"{paper} takes no {Option(name)}. It takes {others}.", name)
+    if options.output is None:
+        return run(**given)
+    folder = _made(Path(options.output).expanduser())
+    check_destination(folder / "report.html", [options.data])
+    result: Result = run(**given)
+    tables = result.table_makers() if isinstance(result, Tabled) else {"results": result.columns}
+    files = {"report.html": result.render("html")}
+    files |= {f"{name}.csv": to_csv(make()).encode() for name, make in tables.items()}
+    files |= {f"{name}.png": image(plot, "png") for name, plot in result.plots().items()}
+    # The names are known only now. Nothing is written unless all can be.
+    for name in files:
+        check_destination(folder / name, [options.data])
+    for name, content in files.items():
+        write_atomically(folder / name, content)
     return result
 
 

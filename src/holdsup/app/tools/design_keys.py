@@ -1,23 +1,12 @@
 """The keys of a design file that the form words differently."""
 
-import re
 from typing import Any
 
 from holdsup.app.declaration import Keys
-from holdsup.app.kinds import NAMES, Kind, listed, parts, write_number
+from holdsup.app.kinds import NAMES, Kind, listed, parts, read_pair, write_number
 from holdsup.errors import InputError
-from holdsup.experiments.spec.typed import contrast_weights, each_group, typed_groups
-
-# A group's own keys, and the fields that hold one value of each for every group.
-_OWN = {"n": "sizes", "sd": "sd", "location": "location"}
-
-
-def read_pair(line: str) -> tuple[str, str]:
-    """ "B vs A" is B minus A, which the library writes as (A, B)."""
-    names = re.split(r"\s+vs\.?\s+", line)
-    if len(names) != 2:
-        raise InputError(f"{line[:60]!r} is not a pair. Write two groups as in: drug vs vehicle")
-    return names[1], names[0]
+from holdsup.experiments.plan.options import PER_GROUP, with_own_groups
+from holdsup.experiments.spec.typed import contrast_weights, typed_groups
 
 
 def _read_factors(text: str) -> dict[str, list[str]]:
@@ -57,13 +46,7 @@ def pack(form: Keys) -> Keys:
         keys["comparisons"] = listed(keys.get("comparisons", [])) + keys.pop("own_comparisons")
     if keys.pop("every_adjustment", False):
         keys["adjust"] = [*listed(keys.get("adjust", [])), "all"]
-    own = {key: keys.pop(name) for key, name in _OWN.items() if len(keys.get(name, ())) > (name != "sizes")}
-    if own:
-        try:
-            keys["groups"] = each_group(keys.get("groups"), own)
-        except InputError as error:
-            raise InputError(str(error), _OWN[next(iter(own))]) from None
-    return keys
+    return with_own_groups(keys)
 
 
 def unpack(file: Keys) -> Keys:
@@ -79,5 +62,5 @@ def unpack(file: Keys) -> Keys:
     groups = listed(keys.get("groups"))
     if isinstance(groups[0], dict):
         keys["groups"] = [group["name"] for group in groups]
-        keys |= {name: [group[key] for group in groups] for key, name in _OWN.items() if key in groups[0]}
+        keys |= {name: [group[key] for group in groups] for key, name in PER_GROUP.items() if key in groups[0]}
     return keys

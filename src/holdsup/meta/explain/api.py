@@ -1,58 +1,25 @@
 """What drives shrinkage and heterogeneity?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from holdsup.errors import InputError
+from holdsup.mentions import Option
 from holdsup.meta.data.observations import Observations, read_observations
 from holdsup.meta.explain.covariates import Covariates
+from holdsup.meta.explain.options import ExplainOptions
 from holdsup.meta.explain.result import Explanation
 from holdsup.meta.inference import Inference, checked_model
-from holdsup.model.formula import Formula, Term, parse
+from holdsup.meta.options import ReadingEffects
+from holdsup.model.formula import Term, parse
+from holdsup.options import command
 from holdsup.stats.meta.models.regression import Model, Unbounded, fit
-from holdsup.tables import Source
 
 MOST_SCALE_COEFFICIENTS = 20
 
 
-def explain(
-    data: Source,
-    *,
-    location: Formula = None,
-    scale: Formula = None,
-    heterogeneity: str = "additive",
-    method: str = "reml",
-    test: str | None = None,
-    floor: str = "fit",
-    alpha: float = 0.05,
-    measure: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
-) -> Explanation:
+@command(ExplainOptions)
+def explain(options: ExplainOptions) -> Explanation:
     """Fit a meta-regression in which covariates explain the effect (location) and its heterogeneity (scale).
-
-    Parameters
-    ----------
-    data : path, frame or mapping
-        Replication pairs, as `estimate_o, se_o, estimate_r, se_r` or `r_o, n_o, r_r, n_r`: the outcome is original
-        minus replication, with each original made positive. Or studies, in any form that `pool` reads.
-    location, scale : str or list of str, optional
-        Terms joined by ``+``: columns, ``log(x)``, ``x^2``, ``factor(x)``, ``a:b`` and ``a*b``. Text columns are
-        factors. The scale terms model ln τ² or ln φ. A formula is never run as code.
-    heterogeneity : {"additive", "multiplicative"}
-        A row's variance is v + τ², or φv with φ at least 1.
-    method : {"reml", "ml", "dl", "he", "pm", "sj", "ee"}
-        The last five are for additive models without scale terms.
-    test : {"hartung-knapp", "hartung-knapp-unfloored", "wald"}, optional
-        By default Hartung-Knapp with its factor floored at 1, and Wald for equal effects.
-    floor : {"fit", "after"}
-        Whether φ ≥ 1 constrains the fit, or is applied only to the φ that is reported, as by Heyard and Held.
-    alpha : float
-        Intervals have level 1 − alpha.
-    measure : str, optional
-        The effect size to compute from group summaries, as in `pool`.
-    columns, sheet, decimal
-        Your own names for columns, as in ``{"estimate": "g"}``; a workbook's sheet; "point" or "comma".
 
     Returns
     -------
@@ -70,11 +37,11 @@ def explain(
     >>> model.columns()["term"]
     ['intercept', 'se_o', 'blinded[yes]', 'intercept', 'same_strain[yes]']
     """
-    inference = Inference.checked(method, test, alpha)
-    location_terms, scale_terms = parse(location, "location"), parse(scale, "scale")
-    model = checked_model(heterogeneity, inference.method, floor, scaled=bool(scale_terms))
+    inference = Inference.checked(options.method, options.test, options.alpha)
+    location_terms, scale_terms = parse(options.location, "location"), parse(options.scale, "scale")
+    model = checked_model(options.heterogeneity, inference.method, options.floor, scaled=bool(scale_terms))
     variables = [variable for term in (*location_terms, *scale_terms) for variable in term]
-    observations = read_observations(data, variables, measure=measure, columns=columns, sheet=sheet, decimal=decimal)
+    observations = read_observations(options.data, variables, **options.changes(ReadingEffects))
     return explained(observations, location_terms, scale_terms, model, inference)
 
 
@@ -102,7 +69,7 @@ def explained(
     except Unbounded:
         raise InputError(
             "This likelihood has no maximum: the scale terms single out rows that the location fits exactly, and their "
-            "φ goes to 0. Leave out --floor after, or remove the scale term with the rare level.",
+            f"φ goes to 0. Leave out {Option('floor', 'after')}, or remove the scale term with the rare level.",
             "floor",
         ) from None
     return Explanation(observations, *parts, fitted, inference)

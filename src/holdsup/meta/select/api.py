@@ -1,7 +1,6 @@
 """Which covariates matter?"""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Sequence
 from contextlib import closing
 from math import prod
 
@@ -9,75 +8,32 @@ import numpy as np
 
 from holdsup.engine import Runner, progress
 from holdsup.errors import InputError, between, choice
+from holdsup.mentions import Option
 from holdsup.meta.data.observations import Observations, read_observations
 from holdsup.meta.explain.api import model_parts
 from holdsup.meta.inference import Inference, checked_model
+from holdsup.meta.options import ReadingEffects
 from holdsup.meta.select.analysis import CRITERIA
 from holdsup.meta.select.candidates import Candidates, parse_needs
+from holdsup.meta.select.options import MOST_MODELS, SelectOptions
 from holdsup.meta.select.result import Selection
-from holdsup.model.formula import Formula, Variable
+from holdsup.model.formula import Variable
+from holdsup.options import command
 from holdsup.stats.meta.models.diagnostics import LEAST_SPARE
 from holdsup.stats.meta.selection.search import ModelSearch
 from holdsup.stats.meta.selection.subsets import Masks
 from holdsup.stats.meta.solvers.constant import least_squares
 from holdsup.stats.meta.weighted import Floats
-from holdsup.tables import Source
 
-MOST_MODELS = 2**22
 MOST_WORK = 10**9  # rows fitted, summed over the fits
 _ADDITIVE_SCALE_FITS = 50  # the many starts of an additive model with scale terms
 _CHUNK_WORK = 60_000
 _SWEPT_BLOCK = 1024
 
 
-def select(
-    data: Source,
-    *,
-    candidates: Formula = None,
-    always: Formula = None,
-    scale_candidates: Formula = None,
-    scale: Formula = None,
-    needs: Mapping[str, Formula] | None = None,
-    heterogeneity: str = "additive",
-    method: str | None = None,
-    criterion: str = "aic",
-    test: str | None = None,
-    floor: str = "fit",
-    alpha: float = 0.05,
-    keep: int = 100_000,
-    max_models: int = MOST_MODELS,
-    workers: int | None = None,
-    scheduler: str | Executor | None = None,
-    measure: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
-) -> Selection:
+@command(SelectOptions)
+def select(options: SelectOptions) -> Selection:
     """Fit every subset of the candidate terms, for the location, the scale or both, and rank the models.
-
-    Parameters
-    ----------
-    data : path, frame or mapping
-        Pairs or studies, as in `explain`. A row that lacks any term is left out of all models.
-    candidates, always : str or list of str, optional
-        The location terms to choose among, and those in every model.
-    scale_candidates, scale : str or list of str, optional
-        The same for the scale.
-    needs : mapping, optional
-        Terms that may be in only with others, as in ``{"share_male": "n_authors"}``. An interaction needs its parts.
-    method : {"ml", "reml"}, optional
-        The likelihood that ranks the models. By default ML where locations differ, since a ranking by REML then
-        depends on the outcome's units, and otherwise REML. The best model is always refitted by REML.
-    criterion : {"aic", "aicc", "bic", "loo"}
-        "loo" is -2 times the log density with which the other rows predict each row.
-    keep : int
-        How many of the best models the table lists. Weights and importance count all of them.
-    max_models : int
-        A lower limit than the usual 4,194,304, past which a search is refused.
-    workers, scheduler
-        The number of threads, by default all cores; or an executor or the address of a Dask scheduler.
-    heterogeneity, test, floor, alpha, measure, columns, sheet, decimal
-        As in `explain`.
 
     Returns
     -------
@@ -95,23 +51,24 @@ def select(
     >>> found.count, found.location
     (8, 'se_o + blinded')
     """
-    criterion, inference = choice("criterion", criterion, CRITERIA), Inference.checked("reml", test, alpha)
-    keep = int(between("keep", keep, 1, MOST_MODELS, ends=True))
-    rules = parse_needs(needs)
-    location = Candidates.of("location", ("always", always), ("candidates", candidates), rules)
-    scales = Candidates.of("scale", ("scale", scale), ("scale_candidates", scale_candidates), rules)
-    _check_search(location, scales, [needy for needy, _ in rules], max_models)
-    method = choice("method", method or ("ml" if location.free else "reml"), ("ml", "reml"))
-    model = checked_model(heterogeneity, method, floor, scaled=True)
+    criterion = choice("criterion", options.criterion, CRITERIA)
+    inference = Inference.checked("reml", options.test, options.alpha)
+    keep = int(between("keep", options.keep, 1, MOST_MODELS, ends=True))
+    rules = parse_needs(options.needs)
+    location = Candidates.of("location", ("always", options.always), ("candidates", options.candidates), rules)
+    scales = Candidates.of("scale", ("scale", options.scale), ("scale_candidates", options.scale_candidates), rules)
+    _check_search(location, scales, [needy for needy, _ in rules], options.max_models)
+    method = choice("method", options.method or ("ml" if location.free else "reml"), ("ml", "reml"))
+    model = checked_model(options.heterogeneity, method, options.floor, scaled=True)
 
     variables = [variable for term in (*location.terms, *scales.terms) for variable in term]
-    observations = read_observations(data, variables, measure=measure, columns=columns, sheet=sheet, decimal=decimal)
+    observations = read_observations(options.data, variables, **options.changes(ReadingEffects))
     full_location, full_scale = model_parts(observations, location.terms, scales.terms)
     parts = location.arrays(full_location), scales.arrays(full_scale)
     search = ModelSearch(observations.y, observations.v, *parts, model.likelihood, criterion == "loo")
     if search.leave_one_out:
         _check_each_row_can_be_left_out(search, observations, full_scale.design.columns)
-    with Runner(workers=workers, scheduler=scheduler) as runner:
+    with Runner(workers=options.workers, scheduler=options.scheduler) as runner:
         loglik, loo = _scores(search, location.masks, scales.masks, runner)
     return Selection(observations, location, scales, search, model, inference, criterion, keep, loglik, loo)
 
@@ -120,10 +77,15 @@ def _check_search(
     location: Candidates, scale: Candidates, needy: Sequence[frozenset[Variable]], max_models: int
 ) -> None:
     if not location.free and not scale.free:
-        raise InputError("There is nothing to choose among. Give --candidates or --scale-candidates.", "candidates")
+        raise InputError(
+            f"There is nothing to choose among. Give {Option('candidates')} or {Option('scale_candidates')}.",
+            "candidates",
+        )
     known = {frozenset(term) for term in (*location.terms, *scale.terms)}
     if any(term not in known for term in needy):
-        raise InputError("needs names a term that is not in the search. Spell it as in the candidates.", "needs")
+        raise InputError(
+            f"{Option('needs')} names a term that is not in the search. Spell it as in the candidates.", "needs"
+        )
     limit = int(between("max_models", max_models, 1, MOST_MODELS, ends=True))
     try:
         count = prod(part.count for part in (location, scale))
@@ -133,7 +95,7 @@ def _check_search(
     if count > limit:
         raise InputError(
             f"This search has {size} models, past the limit of {limit:,}. Each candidate doubles it: drop some, or "
-            "move them to --always.",
+            f"move them to {Option('always')}.",
             "candidates",
         )
 

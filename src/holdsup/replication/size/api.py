@@ -1,51 +1,23 @@
 """How large must the replication be?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from holdsup.errors import InputError, between
+from holdsup.mentions import Option
+from holdsup.options import command
+from holdsup.replication.size.options import SizeOptions
 from holdsup.replication.size.sizing import Sizing
 from holdsup.report import Block, Columns, Paragraph
 from holdsup.report.tabled import Tabled
 from holdsup.report.wording import number, percent
 from holdsup.stats.replication.priors import DESIGN_PRIORS, belief, prior_name
-from holdsup.stats.replication.rules import Rules
 from holdsup.tables.pairs import typed_study
 
 
-def size(
-    original: Sequence[float],
-    *,
-    n: float | None = None,
-    power: float = 0.8,
-    shrinkage: float = 0.0,
-    tau: float = 0.0,
-    design_prior: str = "predictive",
-    level: float = 0.025,
-    bf_threshold: float = 1 / 3,
-    edgington_weight: float = 2.0,
-    require_same_sign: bool = True,
-    confidence: float = 0.95,
-    measure: str | None = None,
-) -> "Size":
+@command(SizeOptions)
+def size(options: SizeOptions) -> "Size":
     """How large must the replication be? Its size and power curve under each rule and design prior.
-
-    Parameters
-    ----------
-    original : sequence of float
-        The original's (estimate, standard error) or (estimate, lower, upper).
-    n : float, optional
-        The original's size, per group or in all. The answer is in the same unit, for the same design and spread.
-    power : float
-        The wanted chance of success.
-    shrinkage : float
-        The share of the original estimate that is expected to vanish. The empirical Bayes prior estimates its own.
-    tau : float
-        Standard deviation of true effects between studies, in the estimate's units. The conditional prior ignores it.
-    design_prior : {"predictive", "conditional", "empirical-bayes"}
-        The one that the text and the plot lead with. The table holds all three.
-    level, bf_threshold, edgington_weight, require_same_sign, confidence, measure
-        As in `assess`.
 
     Returns
     -------
@@ -59,8 +31,8 @@ def size(
     >>> print(int(frame.n["controlled", "predictive"]))
     24
     """
-    rules = Rules(level, bf_threshold, edgington_weight, require_same_sign=require_same_sign)
-    estimate, se = typed_study(original, confidence=confidence, measure=measure)
+    rules, n, shrinkage, tau = options.rules(), options.n, options.shrinkage, options.tau
+    estimate, se = typed_study(options.original, confidence=options.confidence, measure=options.measure)
     if abs(estimate) < 1e-12 * se:
         raise InputError("The original estimate is 0, so there is no effect to replicate. Check it.", "original")
     if n is not None:
@@ -69,7 +41,7 @@ def size(
     between("tau", tau, 0, 1e6 * se, ends=True)
     z = abs(estimate) / se
     beliefs = {name: belief(z, name, shrinkage, (tau / se) ** 2) for name in DESIGN_PRIORS}
-    sizing = Sizing.solve(z, se, beliefs, prior_name(design_prior), rules, power, n, alone=True)
+    sizing = Sizing.solve(z, se, beliefs, prior_name(options.design_prior), rules, options.power, n, alone=True)
     return Size(estimate, se, shrinkage, tau, sizing)
 
 
@@ -100,8 +72,9 @@ class Size(Tabled):
                 if self.tau
                 else "no variation between studies."
             )
-            + (" Replications usually find smaller effects, so try --shrinkage 0.25 or 0.5." * (self.shrinkage == 0))
         )
+        if self.shrinkage == 0:
+            assumed += f" Replications usually find smaller effects, so try {Option('shrinkage', 0.25)} or 0.5."
         priors = (
             "Conditional takes the shrunk estimate for the truth. Predictive allows for its uncertainty and for "
             "variation between studies. Empirical Bayes does too, but estimates the shrinkage from the original's "

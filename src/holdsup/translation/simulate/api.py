@@ -4,71 +4,36 @@ import hashlib
 import math
 import os
 from collections.abc import Mapping
-from concurrent.futures import Executor
 from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from holdsup.engine import DEFAULT_SEED, Runner, Tally, Work
+from holdsup.engine import Runner, Tally, Work
 from holdsup.engine.runner import stream
 from holdsup.engine.tally import add
-from holdsup.errors import InputError, between, listing
-from holdsup.files import FileSource, Upload
+from holdsup.errors import InputError, between
+from holdsup.files import Upload
+from holdsup.mentions import Command, Option
+from holdsup.options import command
+from holdsup.options.shared import Resuming
 from holdsup.stats.replication.translation import OwnRule, ScenarioGrid, tally_chunk
-from holdsup.tables import Source
 from holdsup.tables.settings import read_settings, validated
 from holdsup.tables.sources import WORKBOOK_SUFFIXES
+from holdsup.translation.options import ReadingReview
+from holdsup.translation.simulate.options import DEFAULT_REPS, MCSE_CAP, SimulateOptions
 from holdsup.translation.simulate.result import Simulation, reserved_names
 from holdsup.translation.simulate.scenario import Scenario
 
-DEFAULT_REPS = 100_000
-MCSE_CAP = 4_000_000
 MOST_STEPS = 1e13
-_READING = ("measure", "cluster", "shared_controls", "human_label", "columns", "sheet", "decimal")
 _PILOT_REPS = 16_384
 _TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 
 
-def simulate(
-    scenario: FileSource | Mapping[str, Any] | None = None,
-    *,
-    review: Source = None,
-    benefit: str | None = None,
-    animal: Mapping[str, Any] | None = None,
-    human: Mapping[str, Any] | None = None,
-    rules: Mapping[str, Any] | None = None,
-    require_same_sign: bool | None = None,
-    own_rules: Mapping[str, OwnRule] | None = None,
-    reps: int | None = None,
-    mcse: float | None = None,
-    seed: int = DEFAULT_SEED,
-    workers: int | None = None,
-    scheduler: str | Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    **reading: Any,
-) -> Simulation:
+@command(SimulateOptions)
+def simulate(options: SimulateOptions) -> Simulation:
     """How do the rules behave in my field? Simulate animal studies, their pooling and a human trial, over a grid.
-
-    Parameters
-    ----------
-    scenario : path or mapping, optional
-        A scenario file, or its keys. A frame, or a path that ends in .csv or .xlsx, is taken as `review`.
-    review : path or frame, optional
-        The table that `translate` reads, with group sizes. The scenario is estimated from it.
-    benefit, animal, human, rules, require_same_sign
-        Keys of the scenario, which replace those of the file or the review.
-    own_rules : mapping of name to function, optional
-        Each function takes a `Findings` of arrays and returns an array of booleans.
-    reps : int, optional
-        Repetitions of each scenario; 100,000 by default. With `mcse` it is the cap, 4,000,000 by default.
-    mcse : float, optional
-        Repeat until every proportion's Monte Carlo error would be at most this, even at a proportion of one half.
-    seed, workers, scheduler, checkpoint
-        The random seed, the number of threads, a Dask scheduler's address and a folder to resume from.
-    **reading
-        For a review: `measure`, `cluster`, `human_label`, `columns`, `sheet` and `decimal`, as in `translate`.
 
     Returns
     -------
@@ -87,26 +52,22 @@ def simulate(
     >>> print(frame.query("criterion == 'none'").two_trials.round(1).tolist())
     [0.0, 0.8]
     """
-    if review is None and _is_table(scenario):
-        scenario, review = None, scenario
-    for name in sorted(set(reading) - set(_READING)):
-        raise InputError(f"simulate has no option {name!r}. For a review it takes {listing(_READING)}.")
-    changes = {"benefit": benefit, "animal": animal, "human": human, "rules": rules}
-    checked, notes = _scenario(scenario, review, changes | {"require_same_sign": require_same_sign}, reading)
+    checked, notes = _scenario(options)
+    reps, mcse = options.reps, options.mcse
     grid = checked.grid()
-    own = _checked_rules(own_rules or {}, grid)
+    own = _checked_rules(options.own_rules or {}, grid)
     most = _checked_reps((DEFAULT_REPS if mcse is None else MCSE_CAP) if reps is None else reps, grid)
     if mcse is not None:
         between("mcse", mcse, 1e-5, 0.5, ends=True)
     job = partial(tally_chunk, grid, own)
     settings = {"command": "simulate", **checked.model_dump(), "reps": most, "mcse": mcse}
-    if own and checkpoint is not None:
+    if own and options.checkpoint is not None:
         # A function cannot be compared with an earlier one, but its verdicts on a fixed sample can.
         sample = job(stream(0), grid.chunk)["successes"]
         settings["own_rules"] = [*dict(own), hashlib.sha256(sample.tobytes()).hexdigest()]
     tally: Tally = {}
     done, wanted = 0, most if mcse is None else min(most, _PILOT_REPS)
-    with Runner(seed=seed, workers=workers, scheduler=scheduler, checkpoint=checkpoint, settings=settings) as runner:
+    with Runner(seed=options.seed, settings=settings, **options.keywords(Resuming)) as runner:
         while done < wanted:
             tally = add(tally, runner.run([Work(job, wanted - done, grid.chunk, start=done)])[0])
             done = wanted
@@ -121,10 +82,13 @@ def _is_table(source: Any) -> bool:
     return "species" in source if isinstance(source, Mapping) else source is not None
 
 
-def _scenario(
-    source: Any, review: Source, changes: dict[str, Any], reading: dict[str, Any]
-) -> tuple[Scenario, tuple[str, ...]]:
+def _scenario(options: SimulateOptions) -> tuple[Scenario, tuple[str, ...]]:
     """The checked scenario, and what the reader should know about where it came from."""
+    source: Any = options.scenario
+    review, reading = options.review, options.changes(ReadingReview)
+    if review is None and _is_table(source):
+        source, review = None, source
+    changes = {key: getattr(options, key) for key in Scenario.model_fields}
     name = None
     notes: list[str] = []
     if review is not None and source is not None:
@@ -134,10 +98,11 @@ def _scenario(
 
         keys, notes = estimate_scenario(review, changes["benefit"], human_given=bool(changes["human"]), **reading)
     elif reading:
-        raise InputError(f"{next(iter(reading))!r} applies to a review, not to a scenario. Leave it out.")
+        raise InputError(f"{Option(next(iter(reading)))} applies to a review, not to a scenario. Leave it out.")
     elif source is None and changes["animal"] is None:
         raise InputError(
-            "Give a scenario file, or a table of studies with --review. `holdsup example scenario` writes one to edit.",
+            f"Give a scenario file, or a table of studies with {Option('review')}. The example called scenario, from "
+            f"{Command('example')}, is one to edit.",
             "scenario",
         )
     elif source is None or isinstance(source, Mapping):
