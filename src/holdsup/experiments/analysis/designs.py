@@ -3,14 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from holdsup.experiments.analysis.family import Analysis
+from holdsup.experiments.analysis.family import FamilyAnalysis
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices, TTest, critical_t, many_critical_t
-from holdsup.stats.experiments.posterior import SIMULATION_TOLERANCE, Evidence, Posterior, mixture_posterior
+from holdsup.stats.experiments.posterior import SIMULATION_TOLERANCE, Posterior, StageEvidence, mixture_posterior
 from holdsup.stats.experiments.samples import Sample
+
+Value = TypeVar("Value")
+
+
+class _cached(cached_property[Value]):
+    """Without Python 3.11's lock, which all instances share and which would make the threads take turns."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Value:  # type: ignore[override]
+        return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 class Reported(NamedTuple):
@@ -35,12 +44,12 @@ class Picked:
     Where there is a second stage, all the winners use equally many groups.
     """
 
-    analysis: Analysis
+    analysis: FamilyAnalysis
     winners: Indices
     screened: Sample
     repeated: Sample | None = None
 
-    @cached_property
+    @_cached
     def contrasts(self) -> Family:
         won, width = self.analysis.family[self.winners], len(self.second.n)
         return Family(won.members[:width], won.weights[:width])
@@ -50,18 +59,18 @@ class Picked:
         assert self.repeated is not None
         return self.repeated
 
-    @cached_property
+    @_cached
     def first(self) -> Sample:
         """The winner's groups in stage 1."""
         return self.screened.of(self.contrasts.members)
 
-    @cached_property
-    def evidence(self) -> Evidence:
+    @_cached
+    def evidence(self) -> StageEvidence:
         prior, data = (stage.test(self.contrasts.weights, welch=False) for stage in (self.first, self.second))
         # A flat prior on σ, and not on its log, costs the likelihood one degree of freedom.
-        return Evidence(*prior, data.estimate, data.se * np.sqrt(data.df / (data.df - 1)), data.df - 1)
+        return StageEvidence(*prior, data.estimate, data.se * np.sqrt(data.df / (data.df - 1)), data.df - 1)
 
-    @cached_property
+    @_cached
     def posterior(self) -> Posterior:
         precision = {"tolerance": SIMULATION_TOLERANCE} if self.analysis.is_simulated else {}
         return mixture_posterior(*self.evidence, self.analysis.weight, alpha=self.analysis.alpha, **precision)

@@ -24,7 +24,7 @@ class AdjustedWinner(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class FamilyAnalysis:
     """The first of `adjustments` decides, and any others are for comparison. `weight` is the mixture's ω.
 
     `is_simulated` allows interpolated critical values and a coarser quadrature, good to 1e-6 standard errors.
@@ -47,7 +47,7 @@ class Analysis:
         adjustment = ADJUSTMENTS[self.adjustments[0]]
         return "Šidák" if self.welch and adjustment.is_joint else adjustment.label
 
-    def under(self, adjustment: str) -> "Analysis":
+    def under(self, adjustment: str) -> "FamilyAnalysis":
         return replace(self, adjustments=(adjustment,))
 
     def test_all(self, sample: Sample) -> TTest:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from holdsup.errors import InputError, between, choice, listing
-from holdsup.experiments.analysis.family import TESTS, Analysis
+from holdsup.experiments.analysis.family import TESTS, FamilyAnalysis
 from holdsup.experiments.compare.result import Comparisons
 from holdsup.model.contrasts import GroupLayout
 from holdsup.stats.experiments.adjustments import NAMES
@@ -69,4 +69,4 @@ def compare(
     names = GroupLayout(list(groups))
     wanted = comparisons or ("all" if control is None else "control")
     family, contrasts = names.family(wanted, None if control is None else names.index(label(control), "control"))
-    return Comparisons(read, contrasts, Analysis(family, test, (adjust,), alpha))
+    return Comparisons(read, contrasts, FamilyAnalysis(family, test, (adjust,), alpha))

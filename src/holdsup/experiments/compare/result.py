@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from holdsup.engine import Runner
-from holdsup.experiments.analysis.family import Analysis
+from holdsup.experiments.analysis.family import FamilyAnalysis
 from holdsup.experiments.outcomes import Normal
 from holdsup.experiments.simulation.trial import SimulatedTrial
 from holdsup.mentions import Command
@@ -36,7 +36,7 @@ class Comparisons(Result):
 
     read: Groups
     contrasts: Sequence[Contrast]
-    analysis: Analysis
+    analysis: FamilyAnalysis
 
     @property
     def title(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from holdsup.errors import InputError, between, choice, listing, suggestion
-from holdsup.experiments.analysis.family import TESTS, Analysis
+from holdsup.experiments.analysis.family import TESTS, FamilyAnalysis
 from holdsup.experiments.confirm.result import Confirmation
 from holdsup.mentions import Option
 from holdsup.model.contrasts import GroupLayout
@@ -81,7 +81,7 @@ def confirm(
             raise InputError(f"Stage 1 has no group {name!r}, which stage 2 repeats. {suggestion(name, screened)}")
     family, _ = GroupLayout(list(screened)).family([pair], None)
     notes = [note for table in tables for note in table.notes()]
-    analysis = Analysis(family, test, alpha=alpha, weight=weight)
+    analysis = FamilyAnalysis(family, test, alpha=alpha, weight=weight)
     return Confirmation(screened, {name: repeated[name] for name in pair}, notes, analysis)
 
 

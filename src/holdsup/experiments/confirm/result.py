@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from holdsup.experiments.analysis.designs import DESIGNS, LABELS, Picked
-from holdsup.experiments.analysis.family import Analysis
+from holdsup.experiments.analysis.family import FamilyAnalysis
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, short
 from holdsup.report.tabled import by_column
 from holdsup.report.wording import interval, number, percent
 from holdsup.stats.experiments.contrasts import two_sided_p
-from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Evidence, Posterior, mixture_posterior, t_density
+from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Posterior, StageEvidence, mixture_posterior, t_density
 from holdsup.stats.experiments.samples import Sample
 from holdsup.tables.groups import Measured
 
@@ -31,7 +31,7 @@ class Confirmation(Result):
     screened: dict[str, Measured]
     repeated: dict[str, Measured]
     remarks: Sequence[str]
-    analysis: Analysis
+    analysis: FamilyAnalysis
 
     @property
     def weight(self) -> float:
@@ -62,9 +62,9 @@ class Confirmation(Result):
         return Picked(self.analysis, np.zeros(1, dtype=np.intp), *stages)
 
     @cached_property
-    def _evidence(self) -> Evidence:
+    def _evidence(self) -> StageEvidence:
         with np.errstate(all="ignore"):
-            return Evidence(*(part[0] for part in self._picked.evidence))
+            return StageEvidence(*(part[0] for part in self._picked.evidence))
 
     def columns(self) -> Columns:
         table = by_column(map(self._row, DESIGNS))
@@ -74,7 +74,7 @@ class Confirmation(Result):
         design = DESIGNS[name]
         with np.errstate(all="ignore"):
             found = design.estimate(self._picked)
-        _, estimate, se, df, lower, upper = (part[0] for part in found)
+        _, estimate, se, df, lower, upper = np.concatenate(found)
         if not se > 0 or not (design.is_staged or self._picked.first.squares.any()):
             se = lower = upper = math.nan
         row = {"design": name, "estimate": estimate, "lower": lower, "upper": upper, "se": se}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from holdsup.engine import Tally
 from holdsup.engine.tally import UNDEFINED, Estimate, histogram, mean, moments, quantile
 from holdsup.experiments.analysis.designs import DESIGNS, Reported
-from holdsup.experiments.analysis.family import AdjustedWinner, Analysis
+from holdsup.experiments.analysis.family import AdjustedWinner, FamilyAnalysis
 from holdsup.experiments.outcomes import Population
 from holdsup.stats.experiments.contrasts import Floats
 
@@ -33,7 +33,7 @@ class Scoring:
     is_full: bool = True
 
     @classmethod
-    def under_null(cls, population: Population, analysis: Analysis, reference_n: Floats) -> "Scoring":
+    def under_null(cls, population: Population, analysis: FamilyAnalysis, reference_n: Floats) -> "Scoring":
         yardsticks = np.sqrt(population.squared_errors(analysis.family, reference_n))
         return cls(np.zeros(len(yardsticks)), yardsticks, analysis.alpha, population.has_mean)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from holdsup.engine import Tally, Work
 from holdsup.experiments.analysis.designs import DESIGNS, Picked, Reported
-from holdsup.experiments.analysis.family import AdjustedWinner, Analysis
+from holdsup.experiments.analysis.family import AdjustedWinner, FamilyAnalysis
 from holdsup.experiments.outcomes import Population
 from holdsup.experiments.simulation.scores import Scoring
 from holdsup.experiments.spec.stages import Stages
@@ -33,7 +33,7 @@ class SimulatedTrial:
     """One experiment in one scenario. `joint_ratio` is tabulated once, for Dunnett's and Tukey's methods."""
 
     population: Population
-    analysis: Analysis
+    analysis: FamilyAnalysis
     n: Indices
     scoring: Scoring
     designs: tuple[str, ...] = ("standard",)
@@ -41,7 +41,7 @@ class SimulatedTrial:
     joint_ratio: Ratio | None = None
 
     @classmethod
-    def for_relative_error(cls, population: Population, analysis: Analysis, n: Indices) -> "SimulatedTrial":
+    def for_relative_error(cls, population: Population, analysis: FamilyAnalysis, n: Indices) -> "SimulatedTrial":
         """The standard design, in a population without effects. Nothing but its relative error is tallied."""
         scoring = Scoring.under_null(population, analysis, n.astype(float))
         return cls(population, replace(analysis, is_simulated=True), n, replace(scoring, is_full=False))

@@ -11,7 +11,7 @@ import numpy as np
 
 from holdsup.errors import InputError, listing
 from holdsup.experiments.analysis.designs import DESIGNS
-from holdsup.experiments.analysis.family import Analysis
+from holdsup.experiments.analysis.family import FamilyAnalysis
 from holdsup.experiments.outcomes import DISTRIBUTIONS, Population
 from holdsup.experiments.spec.design_file import DesignSpec, GroupSpec
 from holdsup.experiments.spec.stages import Stages, split_budget, with_reserve
@@ -47,12 +47,12 @@ class Experiment:
     effects: list[TrueState]
 
     @cached_property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> FamilyAnalysis:
         design = self.design
         first = next((name for name in design.adjust if name not in ("none", "all")), "holm")
         adjustments = tuple(dict.fromkeys([first, *(NAMES if "all" in design.adjust else design.adjust)]))
         test = "pooled" if self.null.population.is_blocked else design.test
-        return Analysis(self.family, test, adjustments, design.alpha, design.weight, is_simulated=True)
+        return FamilyAnalysis(self.family, test, adjustments, design.alpha, design.weight, is_simulated=True)
 
     @property
     def reference_n(self) -> Floats:

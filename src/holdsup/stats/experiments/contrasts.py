@@ -94,7 +94,7 @@ def t_test(weights: Floats, means: Floats, variances_of_means: Floats, df: Float
     variance = parts.sum(axis=0)
     if welch:
         df = 1 / ((parts / variance) ** 2 / df).sum(axis=0)
-    return TTest((weights * means).sum(axis=0), np.sqrt(variance), np.broadcast_to(df, variance.shape))
+    return TTest((weights * means).sum(axis=0), np.sqrt(variance), df if welch else np.full(variance.shape, df))
 
 
 def two_sided_p(t: Floats, df: Floats | float) -> Floats:

@@ -32,7 +32,7 @@ _SHAPE, _SUMS = ("origin", "reach", "bend", "start", "end", "place"), ("mass", "
 _PANEL = np.dtype([(name, "f8") for name in _SHAPE + _SUMS])
 
 
-class Evidence(NamedTuple):
+class StageEvidence(NamedTuple):
     """Each stage's estimate, scale and degrees of freedom: the first arguments of `mixture_posterior`."""
 
     d1: Floats

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,7 +51,6 @@ class Sample:
         cells = None if self.cells is None or other.cells is None else np.concatenate([self.cells, other.cells], -1)
         return Sample(n, self.mean + gap * (other.n / n), squares, cells)
 
-    @cached_property
     def pooled_variance(self) -> tuple[Floats, Floats]:
         """Over all groups and without the blocks' share, with its degrees of freedom."""
         squares, blocks = self.squares.sum(axis=0), 1
@@ -66,7 +64,7 @@ class Sample:
         """With their degrees of freedom: each group's own for Welch's test, and else the pooled ones."""
         if welch:
             return self.squares / (self.n * (self.n - 1)), self.n - 1
-        variance, df = self.pooled_variance
+        variance, df = self.pooled_variance()
         return variance / self.n, df
 
     def test(self, weights: Floats, members: Indices | None = None, *, welch: bool) -> TTest:
