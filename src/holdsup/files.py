@@ -13,10 +13,14 @@ from holdsup.errors import InputError
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that exists only in memory, such as an upload or pasted cells. Its name's suffix gives the format."""
+    """A file in memory, such as an upload or pasted cells. Its name's suffix gives the format.
+
+    `origin` is the path that it was read from, if any.
+    """
 
     name: str
     content: bytes
+    origin: str | None = None
 
 
 FileSource = str | os.PathLike[str] | Upload
@@ -27,12 +31,12 @@ def load(source: FileSource, limit: int) -> Upload:
     if isinstance(source, Upload):
         file = source
     elif os.fspath(source) == "-":
-        file = Upload("standard input", sys.stdin.buffer.read(limit + 1))
+        file = Upload("standard input", sys.stdin.buffer.read(limit + 1), "-")
     else:
         path = Path(source).expanduser()
         try:
             with path.open("rb") as stream:
-                file = Upload(path.name, stream.read(limit + 1))
+                file = Upload(path.name, stream.read(limit + 1), str(path.absolute()))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from None
     if len(file.content) > limit:

@@ -189,6 +189,7 @@ def test_treated_cages_are_analysed_by_their_means():
     }
     by_cage = holdsup.compare(animals, cluster="cage").columns()
     assert by_cage["p"][0] == pytest.approx(stats.ttest_ind([2, 5, 3], [7, 9, 12], equal_var=False).pvalue)
-    assert "'Cage' was not used" in holdsup.compare(animals).notes()[1]
+    with pytest.raises(holdsup.InputError, match="give cluster='Cage'"):
+        holdsup.compare(animals)
     with pytest.raises(holdsup.InputError, match="'cage' is not a group's"):
         holdsup.compare({"cage": [1, 2], "a": [3, 5], "b": [4, 8]})

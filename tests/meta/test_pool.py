@@ -110,8 +110,9 @@ def test_standard_errors_of_the_mean_give_the_same_as_standard_deviations():
     data = pd.read_csv(MEANS)
     with_sem = data.assign(sem_t=data.sd_t / data.n_t**0.5, sem_c=data.sd_c / data.n_c**0.5)
     assert pool(with_sem.drop(columns=["sd_t", "sd_c"])).estimate == pytest.approx(pool(data).estimate)
-    with pytest.raises(InputError, match="both 'sd_t' and 'sem_t'"):
-        pool(with_sem)
+    assert pool(with_sem).estimate == pool(data).estimate
+    with pytest.raises(InputError, match="both 'sd_t' and this, and they disagree"):
+        pool(with_sem.assign(sem_t=data.sd_t))
 
 
 def test_subgroups_are_pooled_apart_and_compared_as_by_meta_regression():
@@ -165,7 +166,7 @@ def test_frames_arrays_and_files_agree_and_incomplete_rows_are_counted():
         ({"data": ONE_ROW | {"m_sham": [4]}, "measure": "nmd"}, "sham mean must differ"),
         ({"data": {"events_t": [9], "n_t": [8], "events_c": [1], "n_c": [8]}}, "more events than animals"),
         ({"data": {"r": [1], "n": [30]}}, "between -1 and 1"),
-        ({"data": MEANS, "shared_controls": "covariance"}, "--cluster"),
+        ({"data": MEANS, "shared_controls": "covariance"}, "papers with `cluster`"),
         ({"data": MEANS, "cluster": "study", "method": "dl"}, "reml or ml"),
         ({"data": MEANS, "method": "remll"}, "Did you mean 'reml'"),
         ({"data": MEANS, "alpha": 0.95}, "alpha must be"),
@@ -182,7 +183,7 @@ def test_doubtful_rows_are_remarked_on():
     assert "neither group has an event" in " ".join(pool(FOLDER / "synthetic_counts.csv").notes())
     slipped = pool({"estimate": [1, 2, 3], "se": [1, 1, 1], "species": ["mice", "Mice.", "rats"]}, by="species")
     assert "'mice' and 'Mice.' look alike" in " ".join(slipped.notes())
-    assert "--cluster study" in " ".join(pool(RODENTS).notes())
+    assert "cluster='study'" in " ".join(pool(RODENTS).notes())
 
 
 def test_the_command_prints_and_draws(capsys, tmp_path):

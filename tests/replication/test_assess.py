@@ -87,7 +87,7 @@ def test_an_interval_stands_in_for_a_blank_standard_error():
 
 
 def test_odds_ratios_are_not_silently_read_as_differences():
-    with pytest.raises(InputError, match="--measure ratio"):
+    with pytest.raises(InputError, match="measure='ratio'"):
         one((1.05, 0.8, 1.38), (1.02, 0.85, 1.22))
     assert one((1.05, 0.8, 1.38), (1.02, 0.85, 1.22), measure="ratio").rules_met == 0
 

@@ -98,7 +98,7 @@ def test_no_trial_is_surer_than_the_animal_studies_are_of_the_sign():
     frame = result.to_frame().set_index("rule")
     assert frame.highest_power["controlled"] == pytest.approx(ndtr(result.animal.z), abs=1e-4)
     assert frame.success.isna().all()
-    assert "only the lenient criterion" in words(result) and "--human-sd" in words(result)
+    assert "only the lenient criterion" in words(result) and "`human_sd`" in words(result)
 
 
 def test_no_trial_is_planned_without_a_benefit():
@@ -110,7 +110,10 @@ def test_no_trial_is_planned_without_a_benefit():
     ("name", "is_human"),
     [
         *((name, True) for name in ("Human", "HUMANS", "Homo sapiens", "human (RCT)", "patients")),
-        *((name, False) for name in ("non-human primate", "nonhuman primate", "humanized mouse", "German shepherd")),
+        *(
+            (name, False)
+            for name in ("non-human primate", "nonhuman primate", "humanized mouse", "German shepherd dog")
+        ),
     ],
 )
 def test_humans_are_told_from_animals(name, is_human):
@@ -120,7 +123,7 @@ def test_humans_are_told_from_animals(name, is_human):
 def test_other_names_for_humans_can_be_given_and_a_misspelling_is_caught():
     named = translate(studies([1, 1.2], [0.5], names=("rat", "Phase II")), benefit="higher", human_label="phase ii")
     assert named.human.pooled.estimate == 0.5
-    with pytest.raises(InputError, match=r"row 3, column 'species': 'Humna' looks like 'human'"):
+    with pytest.raises(InputError, match=r"row 3, column 'species': it is not plain whether 'Humna'"):
         translate(studies([1, 1.2], [0.5], names=("rat", "Humna")), benefit="higher")
     with pytest.raises(InputError, match="no animal studies"):
         translate(studies([], [0.5]), benefit="higher")

@@ -127,16 +127,16 @@ PRISM = """<?xml version="1.0" encoding="UTF-8"?>
 def test_prism_exclusions_are_left_out_and_named():
     from_prism = text(PRISM.format(kind="OneWay", format="", more=""), "data.pzfx")
     exported = text("Il10-/-\twt\n1.5\t3\n99*\t\n2\t4\n\t5\n")
-    for file in (from_prism, exported):
+    for file, row in ((from_prism, 2), (exported, 3)):
         assert values_of(file) == [("Il10-/-", [1.5, 2]), ("wt", [3, 4, 5])]
-        assert "left out 2: excluded with a star (Il10-/- row 3); no value (wt row 3)" in str(read_groups(file).usage)
+        assert f"star (Il10-/- row {row}); no value (wt row {row})" in str(read_groups(file).usage)
 
 
-def test_prism_rows_of_a_grouped_table_stay_apart_and_summaries_are_refused():
+def test_prism_rows_of_a_grouped_table_stay_apart_and_summaries_need_their_n():
     grouped = PRISM.format(kind="TwoWay", format='YFormat="replicates"', more="<Subcolumn><d>7</d><d>8</d></Subcolumn>")
     assert values_of(text(grouped, "data.pzfx"))[:2] == [("Il10-/- / male", [1.5, 7]), ("Il10-/- / female", [8])]
-    with pytest.raises(InputError, match="one value per animal"):
-        values_of(text(PRISM.format(kind="OneWay", format='YFormat="SDN"', more=""), "data.pzfx"))
+    with pytest.raises(InputError, match="without the number of animals"):
+        values_of(text(PRISM.format(kind="OneWay", format='YFormat="SD"', more=""), "data.pzfx"))
 
 
 def test_a_blank_is_an_absent_animal_and_is_reported(capsys, tmp_path):
@@ -175,9 +175,9 @@ def test_a_mark_is_decimal_only_where_the_file_shows_it(cells, separator, expect
     ("content", "message"),
     [
         ("group,value\nA,1\nA,2\nTotal,3", "row 4, column 'group': the cell holds 'Total'"),
-        ("id,group,value\n1,A,1\n2,A,2\nMean:,A,1.5", "row 4, column 'id'"),
-        (",A,B\n,1,2\n,2,4\nmean,1.5,3", "row 4"),
-        ("A,B\n1,2\n2,4\n6,3\n\n3,3", "sum or mean"),
+        ("id,group,value\n1,A,1\n2,A,2\nMean:,A,1.7", "row 4, column 'id'"),
+        (",A,B\n,1,2\n,2,4\nmean,1.7,3.6", "row 4"),
+        ("A,B\n1,2\n2,4\n6,3\n\n3,3", "row 6.*equals the mean"),
         ("group,value,Value\nA,1,2", "columns 2 .* and 3 .* twice"),
         ("A,B,A\n1,2,3\n2,3,4", "twice"),
         ("group,value\nA,1,5\nA,2,5", "row 2 has more cells than the header"),
@@ -185,7 +185,7 @@ def test_a_mark_is_decimal_only_where_the_file_shows_it(cells, separator, expect
         ("group,value\nA,1e999\nA,2", "infinite"),
         ("group,value\nA,1\n,2\nB,3", "row 3, column 'group': the cell is empty"),
         ('group,value\nA,1\n"B,2\nB,3', "quotation mark"),
-        ("treatment,weight\nA,1\nA,2", "--column group=NAME"),
+        ("treatment,weight\nA,1\nA,2", "'group': 'treatment', 'value': 'weight'"),
         ("dose,len\n" + "".join(f"{row // 5},{row * 1.7}\n" for row in range(10)), "codes of groups"),
         ("1,2\n3,4\n5,6", "only numbers"),
         ("stage,group,value\n1,A,1\n2,A,2", "several stages"),

@@ -108,4 +108,4 @@ def _as_csv(table: Callable[[], Result]) -> bytes:
 def _further_tables(result: Result) -> dict[str, Callable[[], Result]]:
     if not isinstance(result, Tabled):
         return {}
-    return {name: partial(result.table, name) for name in list(result.table_makers())[1:]}
+    return {name: partial(result.table, name) for name in list(result.tables())[1:]}

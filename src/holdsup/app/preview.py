@@ -61,8 +61,7 @@ def preview(form: Form, roles: Roles) -> Preview:
         if not isinstance(file, Upload):
             return shown
         shown = Preview(sheets=sheet_names(file))
-        sheet, decimal = (form.values.get(name) or None for name in ("sheet", "decimal"))
-        read = partial(read_table, file, sheet=sheet, decimal=decimal, required=False)
+        read = partial(read_table, file, required=False, **form.reading())
         with_roles = partial(read, *roles.layouts, optional=roles.optional, aliases=roles.aliases)
         try:
             table = with_roles()

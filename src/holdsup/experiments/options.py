@@ -52,3 +52,7 @@ class ReadingGroups(Reading):
         default=None, section=READING,
         choices={"long": "a row per animal", "wide": "a column per group", "rows": "a row per group"},
     )  # fmt: skip
+    outcome: str | None = option(
+        "Kind of outcome", "Needed only where every value is 0 or 1.",
+        default=None, section=READING, choices={"continuous": "a measurement"},
+    )  # fmt: skip

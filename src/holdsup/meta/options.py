@@ -1,5 +1,7 @@
 """Options that the meta-analytic commands share."""
 
+from collections.abc import Sequence
+
 from holdsup.options import Options, Section, Takes, option, varied
 from holdsup.options.shared import ALPHA, CONFIDENCE, READING, Reading
 
@@ -61,6 +63,11 @@ class ReadingEffects(Reading):
 
     measure: str | None = MEASURE
     confidence: float = varied(CONFIDENCE, help="Of the intervals in the table.", section=READING)
+    control: str | Sequence[str] | None = option(
+        "Control arm", "Its label, where the table has a row for each arm.",
+        default=None, unset="control, vehicle, placebo and the like",
+        section=READING, takes=Takes.LINES, metavar="LABEL",
+    )  # fmt: skip
 
 
 class ReadingStudies(ReadingEffects):

@@ -2,13 +2,15 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from holdsup.destinations import check_destination
 from holdsup.errors import InputError, choice
 from holdsup.files import write_atomically
 from holdsup.report import plots
-from holdsup.report.blocks import Block, Plot
+from holdsup.report.blocks import Block, Paragraph, Plot
 from holdsup.report.html import fragment, to_html
 from holdsup.report.pdf import to_pdf
 from holdsup.report.records import Columns, to_csv, to_json
@@ -17,6 +19,8 @@ from holdsup.report.text import to_text
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+    from holdsup.tables import Usage
 
 __all__ = ["FORMATS", "Columns", "Result", "format_of"]
 
@@ -50,6 +54,16 @@ class Result(ABC):
         """What a reader of the bare table must also know, such as rows that were left out."""
         return []
 
+    def usages(self) -> Sequence["Usage"]:
+        """The account of each table that was read."""
+        return ()
+
+    def with_reading(self, blocks: Sequence[Block]) -> list[Block]:
+        """The report, with how each table was understood next to the finding and not among the small print."""
+        texts = [usage.in_full() for usage in self.usages()]
+        lead, *rest = (block for block in blocks if not (isinstance(block, Paragraph) and block.text in texts))
+        return [lead, *map(Paragraph, texts), *rest]
+
     def summary(self) -> str:
         """The finding in words, then the tables behind it."""
         return to_text(self.blocks())
@@ -70,6 +84,7 @@ class Result(ABC):
 
     def save(self, path: str | os.PathLike[str], *, plot: str | None = None) -> Path:
         """Write the report (.html, .pdf, .docx, .xlsx, .txt), the table (.csv, .json) or a plot (.png, .svg)."""
+        check_destination(path, [usage.origin for usage in self.usages()])
         return write_atomically(path, self.render(format_of(path), plot=plot))
 
     def render(self, format: str, *, plot: str | None = None) -> bytes:

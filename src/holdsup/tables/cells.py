@@ -3,10 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
+from statistics import median
 from typing import Any
+
+from holdsup.mentions import Option
 
 _MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—", "."})
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -18,6 +22,16 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 class Unreadable(ValueError):
     """A cell that is not a number; the text completes "the cell holds X, which ..."."""
+
+    def __init__(self, problem: str, option: str | None = None) -> None:
+        super().__init__(problem)
+        self.option = option
+
+
+def as_typed(values: Sequence[Any]) -> Sequence[Any]:
+    """Truth values and a workbook's errors as their text, since Python takes True for 1."""
+    odd = {kind for kind in set(map(type, values)) if kind.__name__ in ("bool", "CellError")}
+    return [str(getattr(cell, "value", cell)) if type(cell) in odd else cell for cell in values] if odd else values
 
 
 def label(cell: Any) -> str:
@@ -33,6 +47,12 @@ def label(cell: Any) -> str:
 def fold(name: Any) -> str:
     """A header without the differences that do not matter: case, and spaces or hyphens for underscores."""
     return re.sub(r"[\s_-]+", "_", label(name).casefold())
+
+
+@lru_cache(maxsize=1024)
+def bare(name: str) -> str:
+    """Only the letters and digits of a name, so that S.E.M. is sem."""
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def likeness(name: str) -> str:
@@ -88,6 +108,33 @@ def decimal_mark(cells: Iterable[Any], separator: str | None, *, commas_nearby: 
     return None
 
 
+def may_be_thousands(cells: Iterable[Any], mark: str, beside: Iterable[Any] = ()) -> bool:
+    """Whether 1.020 stands among whole numbers such as 870, and nothing shows the mark to be decimal."""
+    doubtful, whole = [], []
+    for position, part in enumerate((cells, beside)):
+        for cell in part:
+            text = _tidy(cell).strip("*+- ")
+            if isinstance(cell, str) and _TWO_READINGS.fullmatch(text) and text[-4] == mark:
+                doubtful += [float(text.replace(mark, "."))] * (position == 0)
+            elif text.isdecimal():
+                whole += [float(text)] * (float(text) > 0)
+            elif isinstance(cell, str) and mark in text and is_number(text):
+                return False
+        if not doubtful:
+            return False
+    return bool(whole) and median(whole) > math.sqrt(1000) * median(doubtful)
+
+
+def resolution(value: float) -> float:
+    """The unit of a number's last digit, as far as a float remembers it.
+
+    >>> resolution(21.44), resolution(870.0)
+    (0.01, 1.0)
+    """
+    exponent = Decimal(f"{value:.10g}").as_tuple().exponent
+    return 10.0 ** min(int(exponent), 0)
+
+
 def number(cell: Any, decimal: str | None) -> float:
     """The cell's value, NaN if it is blank or starred. `decimal` settles only cells that have two readings."""
     value = float(cell) if isinstance(cell, Real) and not isinstance(cell, bool) else _parse(_tidy(cell), decimal)
@@ -102,7 +149,8 @@ def _parse(text: str, decimal: str | None) -> float:
         if decimal is None:
             raise Unreadable(
                 f"is ambiguous: the {_MARK_NAMES[mark]} may mark decimals or thousands. "
-                "Say which mark is decimal with --decimal point or --decimal comma"
+                f"Say which mark is decimal with {Option('decimal', 'point')} or {Option('decimal', 'comma')}",
+                "decimal",
             )
         return float(text.replace(mark, "." if mark == decimal else ""))
     if _PLAIN.fullmatch(text):

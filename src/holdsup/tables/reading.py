@@ -1,64 +1,26 @@
-"""Finding the table in a file or frame: its sheet, its separator and its header row."""
+"""From a file or frame to a table: its sheet, its header, its roles, and the rows and columns that the user chose."""
 
 import os
-import re
-import sys
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise, zip_longest
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from holdsup.errors import InputError, choice, listing, suggestion
+from holdsup.errors import InputError, listing, suggestion
 from holdsup.files import Upload, load
-from holdsup.tables.cells import fold, is_number, label
-from holdsup.tables.sources import MAX_BYTES, Grid, Rows, Source, check_size, grids_of
-from holdsup.tables.table import Table, twice
-
-_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|means?|average|avg|mittelwert)\W*(\(.*\))?", re.I)
-# These also name strains and subgroups (SD rats), so they count only where they stand once.
-_PERHAPS_SUMMARY = re.compile(r"(sd|sem|st\.? ?dev|median|overall|pooled)\W*", re.I)
-
-
-@dataclass(frozen=True)
-class _Wanted:
-    layouts: Sequence[Sequence[str]]
-    aliases: Mapping[str, Sequence[str]]
-    assigned: Mapping[str, str]
-
-    def found_in(self, header: Sequence[Any]) -> dict[str, list[int]]:
-        """The columns that could play each role."""
-        places: dict[str, list[int]] = {}
-        for index, cell in enumerate(header):
-            places.setdefault(fold(cell), []).append(index)
-        taken = {fold(name) for name in self.assigned.values()}
-        found = {role: places[fold(name)] for role, name in self.assigned.items() if fold(name) in places}
-        for role, aliases in self.aliases.items():
-            # A role's own name goes before its aliases.
-            for name in () if role in self.assigned else map(fold, (role, *aliases)):
-                if name in places and name not in taken:
-                    found[role] = places[name]
-                    break
-        return found
-
-    def is_met(self, header: Sequence[Any], found: Mapping[str, list[int]] | None = None) -> bool:
-        roles = set(self.found_in(header) if found is None else found)
-        return any(map(roles.issuperset, self.layouts))
-
-    def roles_in(self, source: str, names: Sequence[str], required: bool) -> dict[str, int]:
-        """Each role's column, or an error that says what the header lacks or has twice."""
-        found = self.found_in(names)
-        for role, name in self.assigned.items():
-            if role not in found:
-                raise InputError(f"{source} has no column {name!r}. {suggestion(name, names)}", "columns")
-        if self.layouts and required and not self.is_met(names, found):
-            raise _lacking(source, names, self)
-        for indices in found.values():
-            if len(indices) > 1:
-                raise twice(source, names, indices)
-        return {role: indices[0] for role, indices in found.items()}
+from holdsup.mentions import Option
+from holdsup.tables.cells import as_typed, fold, is_number, label
+from holdsup.tables.choices import Choices
+from holdsup.tables.frames import from_frame
+from holdsup.tables.grid import HEADER_SEARCH_ROWS, Content, Grid, Rows, check_size
+from holdsup.tables.header import Header, header_at, named_header, plain_header
+from holdsup.tables.narrowing import narrowed
+from holdsup.tables.roles import Wanted, lacking
+from holdsup.tables.sources import MAX_BYTES, Source, grids_of
+from holdsup.tables.table import Table
+from holdsup.tables.usage import Omission
 
 
 def read_table(
@@ -66,31 +28,27 @@ def read_table(
     *layouts: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
-    columns: Mapping[str, str] | None = None,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
     required: bool = True,
+    **reading: Any,
 ) -> Table:
     """Read the table whose header holds every role of one of the layouts.
 
-    `aliases` gives a role's other accepted names, and `columns` the user's own. With no layouts, or where none is
-    met and `required` is false, the header is the first full row that has numbers under it.
+    `aliases` gives a role's other accepted names, and `reading` the keywords of `Choices`. With no layouts, or where
+    none is met and `required` is false, the header is the first row of names that has numbers under it.
     """
-    roles = dict.fromkeys([*(role for layout in layouts for role in layout), *optional, *(aliases or {})])
-    assigned = {choice("column", role, roles): name for role, name in (columns or {}).items()}
-    wanted = _Wanted(layouts, {role: (aliases or {}).get(role, ()) for role in roles}, assigned)
+    choices = Choices(**reading)
+    wanted = Wanted.of(layouts, optional, aliases or {}, choices.columns or {})
     if isinstance(source, str | os.PathLike | Upload):
-        table = _from_file(load(source, MAX_BYTES), wanted, sheet, required)
+        table = _from_file(load(source, MAX_BYTES), wanted, choices, required)
+    elif choices.header_row is not None:
+        raise InputError(f"A frame has its own header. Leave out {Option('header_row')}.", "header_row")
     else:
-        table = _from_frame(source)
-        table = replace(table, roles=wanted.roles_in(table.source, table.names, required))
-
+        table = from_frame(source)
     if not len(table):
         raise InputError(f"{table.source} has a header but no rows under it. Check that the data were saved.")
-    mark = decimal and {"point": ".", "comma": ","}[choice("decimal", decimal, ("point", "comma"))]
-    table = replace(table, decimal=mark) if mark else table
-    _refuse_summary_rows(table)
-    return table
+    table = narrowed(table, choices)
+    roles, met = wanted.settle(table.source, table.names, required)
+    return replace(table, roles=roles, layouts=met, choices=choices, decimal=choices.mark)
 
 
 def sheet_names(source: str | os.PathLike[str] | Upload) -> list[str]:
@@ -98,146 +56,174 @@ def sheet_names(source: str | os.PathLike[str] | Upload) -> list[str]:
     return [grid.sheet for grid in grids_of(load(source, MAX_BYTES)) if grid.sheet is not None]
 
 
-def _lacking(source: str, names: Sequence[str], wanted: _Wanted) -> InputError:
-    found = wanted.found_in(names)
-    nearest = min(wanted.layouts, key=lambda layout: sum(role not in found for role in layout) / len(layout))
-    missing = [role for role in nearest if role not in found]
-    needs = " or ".join(f"[{', '.join(layout)}]" for layout in wanted.layouts[:4])
-    return InputError(
-        f"{source} has no column {listing(missing)}; its header holds {listing(filter(None, names))}. "
-        f"It needs the columns {needs}. Rename yours, or assign them as in --column {missing[0]}=NAME.",
-        "columns",
+def _from_file(file: Upload, wanted: Wanted, choices: Choices, required: bool) -> Table:
+    grids = grids_of(file)
+    if grids and grids[0].separator is None:
+        grids = [_sheet(file.name, grids, wanted, choices)]
+    elif grids and choices.sheet is not None:
+        raise InputError(f"{file.name} has no sheets. Leave out {Option('sheet')}.", "sheet")
+    for grid, header in _headers(grids, wanted, choices):
+        if header.names and choices.ignore is None and not any(map(is_number, header.names)):
+            wanted.settle(grid.source, header.names, required)  # before a large file is read for nothing
+        table = _under_header(grid, grid.content(), header, is_named=wanted.is_named_by(header.names))
+        return replace(table, origin=file.origin)
+    source = grids[0].source if grids else file.name
+    filled = [row for grid in grids if grid.separator != " " for row in grid.head() if any(map(label, row))]
+    if not filled:
+        raise InputError(f"{source} is empty. Check that the data were saved.")
+    if choices.header_row is not None:
+        raise InputError(f"{source} has no row {choices.header_row} with names. Choose another.", "header_row")
+    if wanted.layouts and required:
+        names = list(map(label, max(filled, key=lambda row: sum(bool(label(cell)) for cell in row))))
+        raise lacking(source, names, wanted.found_in(names), wanted.layouts)
+    raise InputError(
+        f"{source} has no row of two or more names with numbers under it. Put a name above each column, or say "
+        f"where the names are with {Option('header_row')}.",
+        "header_row",
     )
 
 
-def _from_file(file: Upload, wanted: _Wanted, sheet: str | int | None, required: bool) -> Table:
-    grids = _chosen(grids_of(file), sheet, file.name)
-    heads, refusals = [], []
-    for grid in grids:
+def _sheet(source: str, grids: list[Grid], wanted: Wanted, choices: Choices) -> Grid:
+    """The one that the user chose, or else the only visible one with data."""
+    if choices.sheet is not None:
+        found = [grid for grid in grids if fold(grid.sheet) == fold(choices.sheet)]
+        if len(found) > 1:
+            numbers = " and ".join(str(grids.index(grid) + 1) for grid in found)
+            raise InputError(f"{source} has that title on the sheets {numbers}. Choose one by its number.", "sheet")
+        found += [grid for number, grid in enumerate(grids, 1) if str(number) == str(choices.sheet)]
+        if not found:
+            advice = suggestion(str(choices.sheet), [str(grid.sheet) for grid in grids])
+            raise InputError(f"{source} has no sheet {choices.sheet!r}. {advice}", "sheet")
+        return found[0]
+    visible = [grid for grid in grids if not grid.is_hidden]
+    named, others = [], []
+    for grid in visible:
         try:
-            heads.append((grid, grid.head()))
-        except InputError as refusal:  # another sheet may still hold the table
-            refusals.append(refusal)
-    named = [(grid, next((i for i, row in enumerate(head) if wanted.is_met(row)), None)) for grid, head in heads]
-    plain = ((grid, _plain_header(head)) for grid, head in heads if grid.separator != " ")
-    places = [(grid, row) for grid, row in named if row is not None]
-    places = places or [(grid, row) for grid, row in plain if row is not None]
-    if len(places) > 1 and places[0][0].sheet is not None:
-        sheets = listing(grid.sheet for grid, _ in places)
-        raise InputError(f"{file.name} has data on several sheets: {sheets}. Choose one with --sheet.", "sheet")
-    if places:
-        grid, header_row = places[0]
-        names = [label(cell) for cell in grid.head()[header_row]]
-        # Before the rest of a large file is read for nothing.
-        roles = wanted.roles_in(grid.source, names, required)
-        return replace(_under_header(grid, header_row), roles=roles)
-    if refusals:
-        raise refusals[0]
-    filled = [row for grid, head in heads if grid.separator != " " for row in head if any(map(label, row))]
-    if not filled:
-        raise InputError(f"{file.name} is empty. Check that the data were saved.")
-    if wanted.layouts:
-        raise _lacking(file.name, [label(cell) for cell in max(filled, key=len)], wanted)
-    raise InputError(f"{file.name} has no header row with numbers under it. Put a name above each column.")
+            head = grid.head()
+        except InputError:  # its data may still be the ones that the user means
+            others.append(grid)
+            continue
+        counts = [count for row in head if (count := sum(map(is_number, row)))]
+        if named_header(head, wanted.is_named_by, range(len(head))):
+            named.append(grid)
+        elif sum(counts) >= 4 and (len(counts) > 1 or grid.content().stated):
+            others.append(grid)
+    # The user's own column names single a sheet out.
+    found = named if named and any(wanted.assigned.values()) else [grid for grid in visible if grid in named + others]
+    found = found or [grid for grid in visible if plain_header(grid.head())]
+    if len(found) > 1:
+        raise InputError(
+            f"{source} has data on several sheets: {listing(grid.sheet for grid in found)}. Choose one with "
+            f"{Option('sheet')}.",
+            "sheet",
+        )
+    if not found and len(visible) < len(grids):
+        hidden = listing(grid.sheet for grid in grids if grid.is_hidden)
+        raise InputError(
+            f"{source} has no visible data. Choose a hidden sheet ({hidden}) with {Option('sheet')}.", "sheet"
+        )
+    return (found or grids)[0]
 
 
-def _chosen(grids: list[Grid], sheet: str | int | None, source: str) -> list[Grid]:
-    titles = [grid.sheet for grid in grids if grid.sheet is not None]
-    if sheet is None:
-        return grids
-    if not titles:
-        raise InputError(f"{source} has no sheets. Leave out --sheet.", "sheet")
-    by_title = [grid for grid in grids if fold(grid.sheet) == fold(sheet)]
-    by_number = [grid for number, grid in enumerate(grids, 1) if str(number) == str(sheet)]
-    if not by_title and not by_number:
-        raise InputError(f"{source} has no sheet {sheet!r}. {suggestion(str(sheet), titles)}", "sheet")
-    return by_title or by_number
+def _headers(grids: list[Grid], wanted: Wanted, choices: Choices) -> Iterator[tuple[Grid, Header]]:
+    """The best first: one that names a layout, under any separator, goes before one that merely heads numbers."""
+    told = choices.header_rows
+    if grids and grids[0].separator is None and grids[0].content().stated:
+        yield grids[0], Header([0], list(map(label, grids[0].head()[0])), 1)
+    views = [(grid, *_view(grid, choices)) for grid in grids]
+    if told is not None:
+        given = [(grid, header_at(rows, told), rows) for grid, rows, _ in views if max(told, default=0) < len(rows)]
+        yield from ((grid, header) for grid, header, _ in given if wanted.is_named_by(header.names))
+        yield from (
+            (grid, header)
+            for grid, header, rows in given
+            if any(len(rows[at]) > 1 for at in told or [header.end])
+            and any(map(label, rows[(told or [header.end])[0]]))
+        )
+        return
+    for grid, rows, first in views:
+        order = range(len(rows)) if first is None else range(first, -1, -1)
+        if header := named_header(rows, wanted.is_named_by, order):
+            yield grid, header
+    for grid, rows, first in views:
+        if grid.separator != " " and (header := plain_header(rows, first)):
+            yield grid, header
 
 
-def _plain_header(head: Rows) -> int | None:
-    filled = [(index, row, sum(bool(label(cell)) for cell in row)) for index, row in enumerate(head)]
-    filled = [entry for entry in filled if entry[2]]
-    for (index, row, width), (_, below, width_below) in pairwise(filled):
-        names_below = sum(not is_number(cell) and bool(label(cell)) for cell in below)
-        is_title = any(map(is_number, row)) and names_below >= max(width, 2)
-        # The corner above row names may be blank.
-        if width >= max(2, width_below - 1) and any(map(is_number, below)) and not is_title:
-            return index
-    return None
+def _view(grid: Grid, choices: Choices) -> tuple[Rows, int | None]:
+    """The rows in which to look for the header and, if the user chose rows, the first of those with a number."""
+    if choices.rows is None and choices.header_row is None:
+        return grid.head(), None
+    rows = grid.head()
+    reach = np.flatnonzero(choices.wanted_rows(np.arange(1, 100_001)))[:1].tolist() + (choices.header_rows or [])
+    if len(rows) == HEADER_SEARCH_ROWS and max(reach, default=0) + 5 > len(rows) and any(len(r) > 1 for r in rows):
+        rows = grid.content().rows[: max(reach) + HEADER_SEARCH_ROWS] if grid.separator != " " else rows
+    chosen = np.flatnonzero(choices.wanted_rows(np.arange(1, len(rows) + 1))).tolist()
+    return rows, next((at for at in chosen if any(map(is_number, rows[at]))), None)
 
 
-def _under_header(grid: Grid, header_row: int) -> Table:
-    rows = grid.rows()
-    names = [label(cell) for cell in rows[header_row]]
+def _under_header(grid: Grid, content: Content, header: Header, *, is_named: bool) -> Table:
+    rows, names = content.rows, header.names
     is_filled = (lambda row: "".join(row).strip()) if grid.separator else (lambda row: any(map(label, row)))
-    kept = [index for index in range(header_row + 1, len(rows)) if is_filled(rows[index])]
+    kept = [index for index in range(header.end, len(rows)) if is_filled(rows[index])]
+    omissions = [
+        Omission("under the header" if header.rows and at > header.rows[0] else "above the table", at + 1, None, row)
+        for at, row in enumerate(rows[: header.end])
+        if at not in header.rows and is_filled(row)
+    ]
+    notes = [] if content.stated else _closing_notes(rows, kept)
+    omissions += [Omission("text below the table", at + 1, None, rows[at]) for at in notes]
+    del kept[len(kept) - len(notes) :]
     body = [rows[index] for index in kept]
     check_size(grid.source, len(body), max([len(names), *map(len, body)]))
-    columns = list(zip_longest(*body, fillvalue=""))
+    columns: list[Any] = list(zip_longest(*body, fillvalue=""))
+    if grid.separator and header.rows:
+        _refuse_shifted_cells(grid, names, columns, kept, is_named)
+    elif not grid.separator:
+        columns = list(map(as_typed, columns))
     columns += [("",) * len(body)] * (len(names) - len(columns))
+    numbers = np.array(content.stated.numbers if content.stated else np.array(kept) + 1, dtype=np.int64)
+    numbers = numbers[np.array(kept, dtype=np.intp) - 1] if content.stated else numbers
+    return Table(
+        grid.source,
+        (*names, *[""] * (len(columns) - len(names))),
+        columns,
+        numbers,
+        separator=grid.separator,
+        header_row=header.rows[-1] + 1 if header.rows and not content.stated else None,
+        omissions=omissions,
+        hidden=content.hidden,
+        copies=content.copies,
+        stated=content.stated,
+    )
+
+
+def _closing_notes(rows: Rows, kept: Sequence[int]) -> Sequence[int]:
+    """The last rows, if they hold no number and are set apart or are sentences. A lone "dead" may be an animal."""
+    start = len(kept)
+    while start and not any(map(is_number, rows[kept[start - 1]])) and len(kept) - start < HEADER_SEARCH_ROWS:
+        start -= 1
+    for at in range(start, len(kept)) if start else ():
+        texts = [text for text in map(label, rows[kept[at]]) if text]
+        is_apart = kept[at] > kept[at - 1] + 1 and not any(text[0] in "<>#" for text in texts)
+        if is_apart or len(texts[0].split()) > 2:
+            return kept[at:]
+    return ()
+
+
+def _refuse_shifted_cells(
+    grid: Grid, names: Sequence[str], columns: Sequence[Sequence[str]], kept: Sequence[int], is_named: bool
+) -> None:
+    """In a sheet a remark beside the table is harmless; in a text an extra cell may have shifted the others."""
     named = max(index for index, name in enumerate(names) if name) + 1
-    # In a sheet a remark beside the table is harmless; in a text an extra cell has shifted the others.
-    for extra in columns[named if grid.separator == "," else len(names) :] if grid.separator else ():
-        row = next((index for index, cell in enumerate(extra) if cell.strip()), None)
-        if row is not None:
-            raise InputError(
-                f"{grid.source}, row {kept[row] + 1} has more cells than the header: {listing(body[row])}. If a "
-                "decimal comma or a name was split, put it in quotes; otherwise give the column a header."
-            )
-    numbers = np.array(kept, dtype=np.int64) + 1
-    return Table(grid.source, tuple(names[:named]), columns[:named], numbers, separator=grid.separator)
-
-
-def _from_frame(source: Any) -> Table:
-    if isinstance(source, Mapping):
-        names, columns = list(source), [_mapping_column(values) for values in source.values()]
-        length = max(map(len, columns), default=0)
-        columns = [cells if len(cells) == length else [*cells, *[None] * (length - len(cells))] for cells in columns]
-    elif "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
-        # Going through narwhals would take longer than a small fit.
-        names, length = list(source.columns), len(source)
-        columns = [
-            values
-            if (values := series.to_numpy()).dtype.kind in "iuf"
-            else series.to_numpy(object, na_value=None).tolist()
-            for _, series in source.items()
-        ]
-    else:
-        import narwhals as nw
-
-        try:
-            frame = nw.from_native(source, eager_only=True)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"Cannot read the data: {error}. Pass a path, or a pandas or polars frame.") from None
-        names, length = frame.columns, len(frame)
-        columns = [_frame_column(series) for series in frame.iter_columns()]
-    check_size("the data", length, len(names))
-    return Table("the data", tuple(map(label, names)), columns, np.arange(1, length + 1))
-
-
-def _mapping_column(values: Any) -> Any:
-    if type(values) is np.ndarray and values.ndim == 1:
-        return values if values.dtype.kind in "iuf" else values.tolist()
-    return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
-
-
-def _frame_column(series: Any) -> Any:
-    if series.dtype.is_numeric() and (values := series.to_numpy()).dtype.kind in "iuf":
-        return values
-    return [None if absent else cell for cell, absent in zip(series.to_list(), series.is_null().to_list(), strict=True)]
-
-
-def _refuse_summary_rows(table: Table) -> None:
-    for index in sorted({0, *table.roles.values()}):
-        values = table.columns[index]
-        if isinstance(values, np.ndarray):
-            continue
-        for cell, count in Counter(values).items():
-            text = cell.strip() if isinstance(cell, str) else ""
-            if text[:1].isalpha() and (_SUMMARY.fullmatch(text) or (count == 1 and _PERHAPS_SUMMARY.fullmatch(text))):
-                raise table.error(
-                    values.index(cell),
-                    index,
-                    f"the cell holds {text!r}, so the row looks like a summary of the others, not like data. "
-                    "Delete the row or, if it is data, rename it.",
+    for index, extra in enumerate(columns[named:], named):
+        is_beyond = index >= len(names) and (is_named or grid.separator == ",")
+        for row, cell in enumerate(extra):
+            is_split = is_named and grid.separator == "," and is_number(cell) and index == named
+            if cell.strip() and (is_split or (is_beyond and not any(map(is_number, names)))):
+                cells = [column[row] for column in columns]
+                raise InputError(
+                    f"{grid.source}, row {kept[row] + 1} has more cells than the header: {listing(cells)}. If a "
+                    "decimal comma or a name was split, put it in quotes; otherwise give the column a header, or say "
+                    f"where the header is with {Option('header_row')}."
                 )

@@ -7,7 +7,7 @@ from holdsup.app.fields import Field, fields_of, table
 from holdsup.app.form import further_keys
 from holdsup.app.kinds import KINDS, NUMBERS, one_of
 from holdsup.app.limits import Limits
-from holdsup.meta.data.studies import ALIASES, study_layouts
+from holdsup.meta.data.review_table import ALIASES, study_layouts
 from holdsup.meta.pool.options import PoolOptions
 from holdsup.options import Section, Takes
 from holdsup.options.shared import SIMULATION

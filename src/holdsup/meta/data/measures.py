@@ -1,111 +1,200 @@
-"""The effect measures: the columns that each needs, the checks on them, and the remarks that they call for."""
+"""The effect measures. Each is one `Measure`: its columns, its formula, its checks and its remarks."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from holdsup.errors import choice
 from holdsup.meta.data.rows import Rows
-from holdsup.report.wording import counted
+from holdsup.stats.experiments.contrasts import t_test
 from holdsup.stats.meta import effects
 from holdsup.stats.meta.effects import Effects, Floats, Group
 
-MEANS = ("m_t", "sd_t", "n_t", "m_c", "sd_c", "n_c")
-MEANS_WITH_SEM = ("m_t", "sem_t", "n_t", "m_c", "sem_c", "n_c")
+Summaries: TypeAlias = Mapping[str, Floats]
+
+MEANS = tuple(("m_t", f"{spread}_t", "n_t", "m_c", f"{spread}_c", "n_c") for spread in ("sd", "sem", "spread"))
 COUNTS = ("events_t", "n_t", "events_c", "n_c")
 CELLS = ("events_t", "nonevents_t", "events_c", "nonevents_c")
 CORRELATIONS = ("r", "n")
 
 
-class Measure(NamedTuple):
-    """`ratio` names the exponential of a measure on the log scale."""
+class Retold(NamedTuple):
+    """The scale on which a reader knows a measure, such as the odds ratio for its logarithm."""
 
     name: str
-    layouts: tuple[tuple[str, ...], ...]
-    ratio: str = ""
+    convert: Callable[[Floats], Floats]
+
+
+def _exponential(name: str) -> Retold:
+    return Retold(name, lambda values: np.exp(values.clip(max=700)))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`compute` gives the effects from summaries; a "total" among them counts all arms that share a control.
+
+    `check` refuses impossible cells, and `remarks` flags the rows that a reader should know of. `df` is that of a
+    single study's own test. With `pools_sd` the formula needs the groups' sizes to pool their SDs, and with
+    `is_standardised` the effect is in SDs.
+    """
+
+    name: str
+    layouts: tuple[tuple[str, ...], ...] = ()
+    compute: Callable[[Summaries], Effects] = lambda values: Effects(values["estimate"], values["variance"])
+    check: Callable[[Rows], None] = lambda rows: None
+    remarks: Callable[[Summaries, Floats], Mapping[str, np.ndarray]] = lambda values, estimate: {}
+    df: Callable[[Summaries], float] = lambda values: math.inf
+    retold: Retold | None = None
+    pools_sd: bool = False
+    is_standardised: bool = False
+
+
+def group(values: Summaries, arm: str) -> Group:
+    return Group(values[f"m_{arm}"], values[f"sd_{arm}"], values[f"n_{arm}"])
+
+
+def arms(values: Summaries) -> tuple[Group, Group]:
+    return group(values, "t"), group(values, "c")
+
+
+def is_divided(values: Summaries) -> np.ndarray:
+    """The rows whose control has a fraction of an animal, because the reviewer has shared it out already."""
+    return (values["n_c"] % 1 != 0) | (values.get("events_c", values["n_c"]) % 1 != 0)
+
+
+def _check_means(rows: Rows) -> None:
+    values, rule = rows.values, "a group needs at least 2 animals to have a spread"
+    rows.require("n_t", values["n_t"] >= 2, rule)
+    rows.require("n_c", (values["n_c"] >= 2) | (is_divided(values) & (values["n_c"] > 0)), rule)
+
+
+def _check_g(rows: Rows) -> None:
+    _check_means(rows)
+    rule = "Hedges' g needs more than 3 animals in the two groups. Give the control's whole size, which is then divided"
+    rows.require("n_c", rows.values["n_t"] + rows.values["n_c"] > 3, rule)
+
+
+def _check_log_ratio(rows: Rows) -> None:
+    _check_means(rows)
+    rows.require(
+        "m_t", rows.values["m_t"] * rows.values["m_c"] > 0, "a log ratio needs two means of one sign, neither 0"
+    )
+
+
+def _check_nmd(rows: Rows) -> None:
+    _check_means(rows)
+    rows.require(
+        "m_sham", rows.values["m_sham"] != rows.values["m_c"], "the sham mean must differ from the control mean"
+    )
+
+
+def _check_counts(rows: Rows) -> None:
+    values = rows.values
+    # A fraction in a control that several rows repeat was shared out among them.
+    _, which, repeats = np.unique([values["events_c"], values["n_c"]], axis=1, return_inverse=True, return_counts=True)
+    for arm, may_be_shares in (("t", False), ("c", repeats[which.ravel()] > 1)):
+        events, size = f"events_{arm}", f"nonevents_{arm}" if f"nonevents_{arm}" in values else f"n_{arm}"
+        for role in (events, size):
+            is_count = (values[role] >= 0) & ((values[role] % 1 == 0) | may_be_shares)
+            rows.require(role, is_count, "a count must be a whole number from 0 up")
+        rows.require(size, values[f"n_{arm}"] > 0, "a group cannot be empty")
+        rows.require(events, values[events] <= values[f"n_{arm}"], "there cannot be more events than animals")
+
+
+def _check_correlations(rows: Rows) -> None:
+    rows.require("r", np.abs(rows.values["r"]) < 1, "a correlation must lie between -1 and 1")
+    rows.require("n", rows.values["n"] >= 4, "a correlation needs a sample of at least 4")
+
+
+def _nmd_remarks(values: Summaries, estimate: Floats) -> dict[str, np.ndarray]:
+    unsure = np.abs(values["m_c"] - values["m_sham"]) < 2 * values["sd_c"] / np.sqrt(values["n_c"])
+    return {
+        "the control mean is within 2 standard errors of the sham mean, so the percentage is unreliable": unsure,
+        "the normalised difference is beyond ±100%": np.abs(estimate) > 100,
+    }
+
+
+def _count_remarks(values: Summaries, estimate: Floats) -> dict[str, np.ndarray]:
+    empty = [(values[f"events_{arm}"] == 0) | (values[f"events_{arm}"] == values[f"n_{arm}"]) for arm in "tc"]
+    return {
+        "a cell is empty, so 0.5 was added to all four": empty[0] | empty[1],
+        "neither group has an event, and the row was kept": values["events_t"] + values["events_c"] == 0,
+    }
+
+
+def _welch_df(values: Summaries, *, relative: bool = False) -> float:
+    sizes = np.array([arm.n for arm in arms(values)])
+    spreads = np.array([arm.sd / arm.mean if relative else arm.sd for arm in arms(values)])
+    return float(t_test(np.ones_like(sizes), np.zeros_like(sizes), spreads**2 / sizes, sizes - 1, welch=True).df[0])
+
+
+def _of_counts(name: str, formula: Callable[..., Effects]) -> Measure:
+    return Measure(
+        f"log {name}",
+        (COUNTS, CELLS),
+        lambda values: formula(*(values[role] for role in COUNTS)),
+        _check_counts,
+        _count_remarks,
+        retold=_exponential(name),
+    )
 
 
 # The first measure that a table's columns allow is its default.
 MEASURES = {
-    "smd": Measure("Hedges' g", (MEANS, MEANS_WITH_SEM)),
-    "md": Measure("mean difference", (MEANS, MEANS_WITH_SEM)),
-    "md-pooled": Measure("mean difference", (MEANS, MEANS_WITH_SEM)),
-    "log-ratio": Measure("log ratio of means", (MEANS, MEANS_WITH_SEM), "ratio of means"),
-    "nmd": Measure("normalised mean difference (%)", ((*MEANS, "m_sham"), (*MEANS_WITH_SEM, "m_sham"))),
-    "odds-ratio": Measure("log odds ratio", (COUNTS, CELLS), "odds ratio"),
-    "risk-ratio": Measure("log risk ratio", (COUNTS, CELLS), "risk ratio"),
-    "fisher-z": Measure("Fisher z", (CORRELATIONS,)),
+    # The z-test of a single g is already on the safe side.
+    "smd": Measure(
+        "Hedges' g",
+        MEANS,
+        lambda values: effects.hedges_g(*arms(values), total=values.get("total")),
+        _check_g,
+        pools_sd=True,
+        is_standardised=True,
+    ),
+    "md": Measure(
+        "mean difference", MEANS, lambda values: effects.mean_difference(*arms(values)), _check_means, df=_welch_df
+    ),
+    "md-pooled": Measure(
+        "mean difference",
+        MEANS,
+        lambda values: effects.mean_difference(*arms(values), pooled=True),
+        _check_means,
+        df=lambda values: float((values["n_t"] + values["n_c"] - 2)[0]),
+        pools_sd=True,
+    ),
+    "log-ratio": Measure(
+        "log ratio of means",
+        MEANS,
+        lambda values: effects.log_ratio(*arms(values)),
+        _check_log_ratio,
+        df=partial(_welch_df, relative=True),
+        retold=_exponential("ratio of means"),
+    ),
+    "nmd": Measure(
+        "normalised mean difference (%)",
+        tuple((*layout, "m_sham") for layout in MEANS),
+        lambda values: effects.normalised_mean_difference(*arms(values), values["m_sham"]),
+        _check_nmd,
+        _nmd_remarks,
+        _welch_df,
+    ),
+    "odds-ratio": _of_counts("odds ratio", effects.log_odds_ratio),
+    "risk-ratio": _of_counts("risk ratio", effects.log_risk_ratio),
+    "fisher-z": Measure(
+        "Fisher z",
+        (CORRELATIONS,),
+        lambda values: effects.fisher_z(values["r"], values["n"]),
+        _check_correlations,
+        retold=Retold("correlation", np.tanh),
+    ),
 }
-R_NAMES = {"rom": "log-ratio", "or": "odds-ratio", "rr": "risk-ratio", "zcor": "fisher-z"}
+# The scales on which a table may give its own estimates.
+AS_GIVEN = {"difference": Measure("estimate"), "ratio": Measure("log ratio", retold=_exponential("ratio"))}
+_OTHER_NAMES = {"rom": "log-ratio", "or": "odds-ratio", "rr": "risk-ratio", "zcor": "fisher-z"}
 
 
-def checked_summaries(rows: Rows, measure: str) -> dict[str, Floats]:
-    """The summaries with SDs for SEMs and group sizes for non-events, after refusing impossible cells."""
-    values = dict(rows.values)
-    if "r" in values:
-        rows.require("r", np.abs(values["r"]) < 1, "a correlation must lie between -1 and 1")
-        rows.require("n", values["n"] >= 4, "a correlation needs a sample of at least 4")
-        return values
-    for arm in "tc":
-        if f"events_{arm}" in values:
-            _check_counts(rows, values, arm)
-            continue
-        spread = f"sd_{arm}" if f"sd_{arm}" in values else f"sem_{arm}"
-        rows.require(f"n_{arm}", values[f"n_{arm}"] >= 2, "a group needs at least 2 animals to have a spread")
-        rows.require(spread, values[spread] >= 0, "a spread cannot be negative")
-        values[f"sd_{arm}"] = values[spread] * (np.sqrt(values[f"n_{arm}"]) if "sem" in spread else 1)
-    if measure == "log-ratio":
-        rows.require("m_t", values["m_t"] * values["m_c"] > 0, "a log ratio needs two means of one sign, neither 0")
-    if measure == "nmd":
-        rows.require("m_sham", values["m_sham"] != values["m_c"], "the sham mean must differ from the control mean")
-    return values
-
-
-def _check_counts(rows: Rows, values: dict[str, Floats], arm: str) -> None:
-    events, others, size = f"events_{arm}", f"nonevents_{arm}", f"n_{arm}"
-    for role in (events, others if others in values else size):
-        rows.require(role, (values[role] >= 0) & (values[role] % 1 == 0), "a count must be a whole number from 0 up")
-    if others in values:
-        values[size] = values[events] + values[others]
-    rows.require(others if others in values else size, values[size] > 0, "a group cannot be empty")
-    rows.require(events, values[events] <= values[size], "there cannot be more events than animals")
-
-
-def group(values: Mapping[str, Floats], arm: str) -> Group:
-    return Group(values[f"m_{arm}"], values[f"sd_{arm}"], values[f"n_{arm}"])
-
-
-def effect_sizes(measure: str, values: Mapping[str, Floats], total: Floats | None = None) -> Effects:
-    """`total` counts the animals in all the arms of each row's control, where their covariance is modelled."""
-    if measure == "fisher-z":
-        return effects.fisher_z(values["r"], values["n"])
-    if measure in ("odds-ratio", "risk-ratio"):
-        formula = effects.log_odds_ratio if measure == "odds-ratio" else effects.log_risk_ratio
-        return formula(*(values[role] for role in COUNTS))
-    arms = group(values, "t"), group(values, "c")
-    match measure:
-        case "smd":
-            return effects.hedges_g(*arms, total=total)
-        case "log-ratio":
-            return effects.log_ratio(*arms)
-        case "nmd":
-            return effects.normalised_mean_difference(*arms, values["m_sham"])
-    return effects.mean_difference(*arms, pooled=measure == "md-pooled")
-
-
-def remarks(measure: str, values: Mapping[str, Floats], estimate: Floats) -> list[str]:
-    """What a reader should know of particular rows."""
-    flags = {}
-    if measure == "nmd":
-        unsure = np.abs(values["m_c"] - values["m_sham"]) < 2 * values["sd_c"] / np.sqrt(values["n_c"])
-        flags = {
-            "the control mean is within 2 standard errors of the sham mean, so the percentage is unreliable": unsure,
-            "the normalised difference is beyond ±100%": np.abs(estimate) > 100,
-        }
-    elif "events_t" in values:
-        empty = [(values[f"events_{arm}"] == 0) | (values[f"events_{arm}"] == values[f"n_{arm}"]) for arm in "tc"]
-        flags = {
-            "a cell is empty, so 0.5 was added to all four": empty[0] | empty[1],
-            "neither group has an event, and the row was kept": values["events_t"] + values["events_c"] == 0,
-        }
-    return [f"In {counted(int(flag.sum()), 'row')} {remark}." for remark, flag in flags.items() if flag.any()]
+def known_measure(name: str) -> str:
+    return choice("measure", _OTHER_NAMES.get(str(name).casefold(), name), [*MEASURES, *AS_GIVEN])

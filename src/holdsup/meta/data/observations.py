@@ -1,29 +1,32 @@
 """What a meta-regression is fitted to: studies, or the differences within replication pairs, with their covariates."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from holdsup.errors import InputError
+from holdsup.meta.data.review_table import ALIASES, read_review_table, study_layouts
 from holdsup.meta.data.rows import Rows, complete_rows
-from holdsup.meta.data.studies import ALIASES, chosen_layout, studies_of, study_layouts
+from holdsup.meta.data.studies import studies_of
 from holdsup.model.formula import Variable
 from holdsup.report.wording import counted
 from holdsup.stats.meta.weighted import Floats
 from holdsup.tables import Source, Table, pairs, read_table
 from holdsup.tables.cells import fold
+from holdsup.tables.estimates import SCALES
 
 _PAIRED = ("estimate_o", "se_o", "estimate_r", "se_r")
+_PRECISIONS = ("se", "variance")
 OBSERVED_ALIASES = pairs.ALIASES | ALIASES
 
 
 def observed_layouts(measure: str | None) -> tuple[tuple[str, ...], ...]:
     """Pairs as `assess` reads them, or studies as `pool` does. Estimates go before what they can be computed from."""
-    if measure is not None:
-        return tuple(pairs.LAYOUTS) if fold(measure) in pairs.MEASURES else study_layouts(measure)
-    studies = study_layouts(None)
+    studies = study_layouts(measure)
+    if measure is not None and fold(measure) not in SCALES:
+        return studies
     return (pairs.LAYOUTS[0], *studies[:2], *pairs.LAYOUTS[1:], *studies[2:])
 
 
@@ -54,53 +57,73 @@ class Observations:
         return notes
 
 
+class _Needs(NamedTuple):
+    """A formula's columns by kind. `derived` gives the computed quantity that each of the others stands for."""
+
+    numbers: list[str]
+    labels: list[str]
+    derived: dict[str, str]
+
+
 def read_observations(
-    data: Source,
-    variables: Iterable[Variable],
-    *,
-    measure: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    **reading: Any,
+    data: Source, variables: Iterable[Variable], *, measure: str | None = None, confidence: float = 0.95, **reading: Any
 ) -> Observations:
     """Rows that lack the outcome or any of the variables are left out, and counted."""
-    layouts = observed_layouts(measure)
-    table = read_table(data, *layouts, aliases=OBSERVED_ALIASES, columns=columns, **reading)
-    layout = chosen_layout(table, layouts, columns or {})
-    paired = pairs.pairs_of(table, measure=measure) if layout in pairs.LAYOUTS else None
-    computed = (*_PAIRED, "se", "variance") if paired else ("se", "variance")
+    table, measure = read_review_table(data, observed_layouts(measure), OBSERVED_ALIASES, measure=measure, **reading)
+    are_pairs = table.layouts[0] in pairs.LAYOUTS
+    needs = _needs(table, variables, (*_PAIRED, *_PRECISIONS) if are_pairs else _PRECISIONS)
+    found = (_differences if are_pairs else _effects)(table, needs, measure, confidence)
+    derived = {**found.derived, "se": np.sqrt(found.v), "variance": found.v}
+    covariates: dict[str, Floats | list[str]] = {name: derived[role] for name, role in needs.derived.items()}
+    covariates |= {name: table.numbers(name)[found.rows.kept] for name in needs.numbers}
+    covariates |= {name: found.rows.labels(name) for name in needs.labels}
+    found = replace(found, covariates=covariates, derived=derived)
+    _refuse_the_outcome(found, needs)
+    return found
+
+
+def _needs(table: Table, variables: Iterable[Variable], computed: Sequence[str]) -> _Needs:
     variables = list(variables)
-    as_derived = {one.column: role for one in variables if (role := _derived_role(table, one.column, computed, layout))}
-    labelled = list(
-        dict.fromkeys(one.column for one in variables if one.column not in as_derived and _is_factor(table, one))
-    )
-    numeric = [one.column for one in variables if one.column not in as_derived and one.column not in labelled]
-    needed, unusable = (numeric, paired.problems) if paired else ([*layout, *numeric], {})
-    rows = complete_rows(table, needed, labelled, unusable)
-    if paired:
-        derived, remarks = _oriented(rows, paired)
-        y, v = derived["estimate_o"] - derived["estimate_r"], derived["se_o"] ** 2 + derived["se_r"] ** 2
-        outcome = "original minus replication" + f" ({paired.scale})" * bool(paired.scale)
-    else:
-        studies = studies_of(rows, layout, measure)
-        y, v, outcome, derived, remarks = (
-            studies.estimate,
-            studies.variance,
-            studies.measure_name,
-            {},
-            [*studies.remarks],
-        )
-    derived |= {"se": np.sqrt(v), "variance": v}
-    covariates: dict[str, Floats | list[str]] = {name: derived[role] for name, role in as_derived.items()}
-    covariates |= {name: rows.values[name] for name in numeric} | {name: rows.labels(name) for name in labelled}
-    return Observations(rows, y, v, covariates, derived, outcome, remarks)
+    derived = {one.column: role for one in variables if (role := _derived_role(table, one.column, computed))}
+    own = [one for one in variables if one.column not in derived]
+    labels = list(dict.fromkeys(one.column for one in own if _is_factor(table, one)))
+    return _Needs([one.column for one in own if one.column not in labels], labels, derived)
 
 
-def _derived_role(table: Table, name: str, computed: Sequence[str], layout: Sequence[str]) -> str | None:
+def _differences(table: Table, needs: _Needs, measure: str | None, confidence: float) -> Observations:
+    paired = pairs.pairs_of(table, confidence=confidence, measure=measure)
+    rows = complete_rows(table, needs.numbers, needs.labels, paired.problems, {}, paired.used, paired.understood)
+    derived, remarks = _oriented(rows, paired)
+    y, v = derived["estimate_o"] - derived["estimate_r"], derived["se_o"] ** 2 + derived["se_r"] ** 2
+    outcome = f"original minus replication ({paired.scale})" if paired.scale else "original minus replication"
+    return Observations(rows, y, v, {}, derived, outcome, remarks)
+
+
+def _effects(table: Table, needs: _Needs, measure: str | None, confidence: float) -> Observations:
+    studies = studies_of(table, measure, needs.numbers, needs.labels, confidence=confidence)
+    return Observations(studies.rows, studies.estimate, studies.variance, {}, {}, studies.measure_name, studies.remarks)
+
+
+def _refuse_the_outcome(found: Observations, needs: _Needs) -> None:
+    """As its own covariate, under any name, the outcome would seem to explain everything."""
+    table, y = found.rows.table, found.y
+    parts = [table.roles[role] for role in table.layouts[0] if role in ("estimate", "r", "r_r")]
+    for name, values in found.covariates.items():
+        is_part = needs.derived.get(name) == "estimate_r" or (table.has(name) and table.index(name) in parts)
+        is_copy = False
+        if not isinstance(values, list) and len(np.unique(y[:100])) > 5 and values.min() < values.max():
+            is_copy = np.abs(np.abs(values) - np.abs(y)).max() < 0.01 * np.ptp(y)
+        if is_part or is_copy:
+            what = f"{'part of the' if found.are_pairs else 'the'} outcome ({found.outcome})"
+            raise InputError(f"{name!r} is {what}, so it cannot also explain it. Remove it from the terms.")
+
+
+def _derived_role(table: Table, name: str, computed: Sequence[str]) -> str | None:
     """The computed quantity that a name stands for: its own column after orienting, or one that the table lacks."""
     if not table.has(name):
         return fold(name) if fold(name) in computed else None
     index = table.index(name)
-    return next((role for role in layout if role in computed and table.roles[role] == index), None)
+    return next((role for role in table.layouts[0] if role in computed and table.roles[role] == index), None)
 
 
 def _is_factor(table: Table, variable: Variable) -> bool:

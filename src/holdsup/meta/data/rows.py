@@ -1,7 +1,7 @@
 """The rows of a table that have every value an analysis needs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,34 +11,41 @@ from holdsup.errors import InputError
 from holdsup.stats.meta.weighted import Flags, Floats
 from holdsup.tables import Table, Usage
 from holdsup.tables.cells import is_missing, look_alikes
+from holdsup.tables.summary_rows import refuse_named_summaries
 
 Codes = NDArray[np.intp]
 
-LABEL_ALIASES = {"study": ("label", "slab", "author", "trial", "id", "pair", "name")}
 # Squares and products of numbers within these bounds stay far inside the floating-point range.
 LARGEST = 1e30
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`kept` indexes the table, `values` holds those rows' numbers, and `left_out` says why each other row is gone."""
+    """`kept` indexes the table, `values` holds those rows' numbers, and `left_out` says why each other row is gone.
+
+    `used` names the columns that the numbers came from, and `understood` says how they were read.
+    """
 
     table: Table
     kept: Codes
     values: dict[str, Floats]
     left_out: dict[int, str]
     grouped_by: Sequence[str] = ()
+    used: Sequence[str | int] = ()
+    understood: str = ""
 
     def __len__(self) -> int:
         return len(self.kept)
 
     @property
     def usage(self) -> Usage:
-        return self.table.usage(self.left_out)
+        naming = [role for role in ("study", "control_id") if role in self.table.roles]
+        understood = [self.understood] if self.understood else []
+        return self.table.usage([*self.used, *self.grouped_by, *naming], self.left_out, understood)
 
     def notes(self) -> list[str]:
-        """The rows used, and labels that may be slips."""
-        notes = [str(self.usage)]
+        """How the table was read, and labels that may be slips."""
+        notes = [self.usage.in_full()]
         for column in self.grouped_by:
             notes += [f"Column {self.table.name(column)!r}: {note}" for note in look_alikes(self.labels(column))]
         return notes
@@ -65,41 +72,48 @@ class Rows:
 
     def subset(self, chosen: Flags) -> "Rows":
         values = {column: values[chosen] for column, values in self.values.items()}
-        return Rows(self.table, self.kept[chosen], values, self.left_out, self.grouped_by)
+        return replace(self, kept=self.kept[chosen], values=values)
 
 
 def complete_rows(
-    table: Table, numbers: Iterable[str], labels: Sequence[str] = (), unusable: Mapping[int, str] | None = None
+    table: Table,
+    numbers: Iterable[str],
+    labels: Sequence[str] = (),
+    unusable: Mapping[int, str] | None = None,
+    known: Mapping[str, Floats] | None = None,
+    used: Sequence[str | int] = (),
+    understood: str = "",
 ) -> Rows:
-    """Leave out each row that lacks one of these numbers or labels, or is `unusable` for the reason given."""
-    values = {column: table.numbers(column) for column in numbers}
+    """Leave out each row that lacks one of these numbers or labels, or is `unusable` for the reason given.
+
+    `known` holds further numbers, which the caller has worked out from the `used` columns.
+    """
+    numbers = list(numbers)
+    means = [role for role in numbers if role in ("m_t", "m_c", "m_sham")]
+    values = {column: table.numbers(column, means if column in means else ()) for column in numbers}
     absent = {column: np.isnan(cells) for column, cells in values.items()}
     for column in labels:
         cells = table.labels(column)
         # "None" is a usual level, as of a treatment or an anaesthetic.
         blanks = {cell for cell in set(cells) if is_missing(cell) and cell.casefold() != "none"}
         absent[column] = np.array([cell in blanks for cell in cells])
-    left_out = dict(unusable or {})
+    left_out: dict[int, str] = {}
     for column, flags in absent.items():
         for row in flags.nonzero()[0].tolist():
             left_out.setdefault(row, table.why_missing(row, column))
+    left_out = {**(unusable or {}), **left_out} if means else {**left_out, **(unusable or {})}
+    rows = Rows(
+        table, np.arange(len(table)), {**values, **(known or {})}, left_out, labels, [*numbers, *used], understood
+    )
     if len(left_out) == len(table):
-        raise InputError(f"No row is complete. {table.usage(left_out)} Fill in the empty cells.")
-    rows = Rows(table, np.arange(len(table)), values, left_out, labels)
+        raise InputError(f"No row is complete. {rows.usage} Fill in the empty cells.")
+    naming = {table.roles.get("study", 0), *(table.roles[role] for role in labels if role in table.roles)}
+    refuse_named_summaries(table, naming - set(map(table.index, rows.used)), left_out)
     if left_out:
         rows = rows.subset(~np.isin(rows.kept, list(left_out)))
-    for column, found in rows.values.items():
-        rows.require(column, np.abs(found) <= LARGEST, f"a number must be within ±{LARGEST:g}")
+    for column in values:
+        rows.require(column, np.abs(rows.values[column]) <= LARGEST, f"a number must be within ±{LARGEST:g}")
     return rows
-
-
-def variance_of(rows: Rows, column: str) -> Floats:
-    """The variances in a column named `variance`, or else of standard errors."""
-    values, what = rows.values[column], "a variance" if column == "variance" else "a standard error"
-    if values.min() < 1 / LARGEST:
-        rows.require(column, values > 0, f"{what} must be above 0")
-        rows.require(column, values >= 1 / LARGEST, f"{what} must be at least {1 / LARGEST:g}")
-    return values if column == "variance" else values**2
 
 
 def encode(keys: Sequence[object]) -> Codes:

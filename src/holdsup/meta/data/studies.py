@@ -7,39 +7,18 @@ from typing import Any
 import numpy as np
 
 from holdsup.errors import InputError, choice
+from holdsup.mentions import Option
 from holdsup.meta.data.controls import SHARED_CONTROLS, allowing_for, control_groups
-from holdsup.meta.data.measures import MEASURES, R_NAMES, checked_summaries, group, remarks
-from holdsup.meta.data.rows import LABEL_ALIASES, LARGEST, Codes, Rows, complete_rows, encode, variance_of
+from holdsup.meta.data.measures import AS_GIVEN, MEASURES, Measure, Summaries, arms, is_divided
+from holdsup.meta.data.review_table import ALIASES, ESTIMATES, read_review_table, study_layouts
+from holdsup.meta.data.rows import LARGEST, Codes, Rows, complete_rows, encode
+from holdsup.meta.data.spreads import spreads_of
+from holdsup.report.wording import counted
 from holdsup.stats.meta.effects import Group
 from holdsup.stats.meta.models.three_level import SharedControls
 from holdsup.stats.meta.weighted import Flags, Floats
-from holdsup.tables import Source, Table, read_table
-
-ESTIMATES = (("estimate", "se"), ("estimate", "variance"))
-_SUMMARIES = tuple(dict.fromkeys(layout for measure in MEASURES.values() for layout in measure.layouts))
-ALIASES = {
-    "estimate": ("yi",),
-    "se": ("sei",),
-    "variance": ("vi",),
-    **LABEL_ALIASES,
-    "m_t": ("mean_t", "m1i"),
-    "sd_t": ("sd1i",),
-    "sem_t": ("se_t",),
-    "n_t": ("n1i",),
-    "m_c": ("mean_c", "m2i"),
-    "sd_c": ("sd2i",),
-    "sem_c": ("se_c",),
-    "n_c": ("n2i",),
-    "m_sham": ("mean_sham",),
-    "events_t": ("ai", "tpos"),
-    "nonevents_t": ("bi", "tneg"),
-    "events_c": ("ci", "cpos"),
-    "nonevents_c": ("di", "cneg"),
-    "r": ("ri",),
-    "n": ("ni",),
-    "control_id": (),
-    "cluster": ("paper",),
-}
+from holdsup.tables import Source, Table
+from holdsup.tables.estimates import EffectReader
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +29,7 @@ class Studies:
     estimate: Floats
     variance: Floats
     measure: str | None = None
-    summaries: Mapping[str, Floats] | None = None
+    summaries: Summaries | None = None
     papers: Codes | None = None
     shared: SharedControls | None = None
     remarks: Sequence[str] = ()
@@ -59,15 +38,17 @@ class Studies:
         return len(self.estimate)
 
     @property
+    def kind(self) -> Measure:
+        return (MEASURES | AS_GIVEN)[self.measure or "difference"]
+
+    @property
     def measure_name(self) -> str:
-        return MEASURES[self.measure].name if self.measure else "estimate"
+        return self.kind.name
 
     @property
     def arms(self) -> tuple[Group, Group] | None:
         """The treated and control groups' means, SDs and sizes, where the estimates come from those."""
-        if self.summaries is None or "m_t" not in self.summaries:
-            return None
-        return group(self.summaries, "t"), group(self.summaries, "c")
+        return arms(self.summaries) if self.summaries and "m_t" in self.summaries else None
 
     def notes(self) -> list[str]:
         return [*self.rows.notes(), *self.remarks]
@@ -89,8 +70,8 @@ def read_studies(
     labels: Sequence[str] = (),
     cluster: str | None = None,
     shared_controls: str = "split",
-    default_for_means: str = "smd",
-    columns: Mapping[str, str] | None = None,
+    confidence: float = 0.95,
+    columns: Mapping[str, Any] | None = None,
     **reading: Any,
 ) -> Studies:
     """Read estimates where the table has them and no `measure` is asked for, and otherwise group summaries.
@@ -99,67 +80,86 @@ def read_studies(
     """
     shared_controls = choice("shared_controls", shared_controls, SHARED_CONTROLS)
     columns = {**(columns or {}), **({"cluster": cluster} if cluster else {})}
-    layouts = study_layouts(measure)
-    wanted = [(*layout, *labels) for layout in layouts] if labels else layouts
-    table = read_table(data, *wanted, aliases=ALIASES, columns=columns, **reading)
-    layout = chosen_layout(table, layouts, columns)
-    clustered = "cluster" in table.roles
-    rows = complete_rows(table, layout, [*labels, *["cluster"] * clustered])
-    papers = encode(rows.labels("cluster")) if clustered else None
-    if shared_controls == "covariance" and (papers is None or layout in ESTIMATES):
+    table, measure = read_review_table(
+        data, study_layouts(measure), ALIASES, measure=measure, labels=labels, columns=columns, **reading
+    )
+    is_clustered = "cluster" in table.roles
+    if shared_controls == "covariance" and (not is_clustered or table.layouts[0] in ESTIMATES):
         raise InputError(
             "The covariance of arms that share a control needs group summaries and a three-level model. "
-            "Give --measure, and name the column of papers with --cluster.",
+            f"Give {Option('measure')}, and name the column of papers with {Option('cluster')}.",
             "shared_controls",
         )
-    return studies_of(rows, layout, measure, papers, shared_controls, default_for_means)
-
-
-def study_layouts(measure: str | None) -> tuple[tuple[str, ...], ...]:
-    """The sets of columns that will do, in order of preference."""
-    return MEASURES[_known(measure)].layouts if measure else (*ESTIMATES, *_SUMMARIES)
-
-
-def _known(measure: str) -> str:
-    return choice("measure", R_NAMES.get(str(measure).casefold(), measure), MEASURES)
+    labels = [*labels, "cluster"] if is_clustered else labels
+    return studies_of(table, measure, (), labels, confidence=confidence, shared_controls=shared_controls)
 
 
 def studies_of(
-    rows: Rows,
-    layout: tuple[str, ...],
+    table: Table,
     measure: str | None,
-    papers: Codes | None = None,
+    numbers: Sequence[str],
+    labels: Sequence[str],
+    *,
+    confidence: float = 0.95,
     shared_controls: str = "split",
-    default_for_means: str = "smd",
 ) -> Studies:
+    """The rows that have an effect, and also these further numbers and labels. "cluster" among them names papers."""
+    layout = table.layouts[0]
     if layout in ESTIMATES:
-        return Studies(rows, rows.values["estimate"], variance_of(rows, layout[1]), papers=papers)
-    usual = (name for name in (default_for_means, *MEASURES) if layout in MEASURES[name].layouts)
-    measure = _known(measure or next(usual))
-    summaries = checked_summaries(replace(rows, values={role: rows.values[role] for role in layout}), measure)
-    controls = control_groups(rows, summaries, papers)
+        rows = _own_estimates(table, measure, confidence, numbers, labels)
+    else:
+        measure = measure or next(name for name, each in MEASURES.items() if layout in each.layouts)
+        rows = _summaries(table, MEASURES[measure], numbers, labels)
+    papers = encode(rows.labels("cluster")) if "cluster" in labels else None
+    if layout in ESTIMATES:
+        scale = "ratio" if measure == "ratio" else None
+        return Studies(rows, rows.values["estimate"], rows.values["variance"], scale, papers=papers)
+    kind, summaries = (
+        MEASURES[str(measure)],
+        {role: v for role, v in rows.values.items() if role not in numbers or role in layout},
+    )
+    controls = control_groups(rows, papers)
     with np.errstate(all="ignore"):
-        (estimate, variance, loadings), notes = allowing_for(shared_controls, measure, summaries, controls)
+        (estimate, variance, loadings), notes = allowing_for(shared_controls, kind, summaries, controls)
         shared = SharedControls(controls, loadings) if shared_controls == "covariance" and notes else None
         own = variance - sum(loading**2 for loading in loadings) if shared else variance
         usable = (np.abs(estimate) <= LARGEST) & (own > 1e-9 * variance) & (np.abs(np.log10(variance)) < 60)
     rows.require(layout[1], usable, "the two groups' summaries must give a finite effect with a variance above 0")
-    notes += remarks(measure, summaries, estimate)
+    flags = dict(kind.remarks(summaries, estimate))
+    if "n_c" in summaries:
+        flags["the control's size is a fraction, so it was taken as divided already"] = is_divided(summaries)
+    notes += [f"In {counted(int(flag.sum()), 'row')} {remark}." for remark, flag in flags.items() if flag.any()]
     return Studies(rows, estimate, variance, measure, summaries, papers, shared, notes)
 
 
-def chosen_layout(table: Table, layouts: Sequence[tuple[str, ...]], columns: Mapping[str, str]) -> tuple[str, ...]:
-    """The first layout that the table meets. Two columns for one spread are refused, unless the user chose one."""
-    met = [layout for layout in layouts if all(role in table.roles for role in layout)]
-    for rivals in (("se", "variance"), ("sd_t", "sem_t")):
-        if rivals[0] in met[0] and any(rivals[1] in layout for layout in met):
-            assigned = [role for role in rivals if role in columns]
-            if len(assigned) == 1:
-                return next(layout for layout in met if assigned[0] in layout)
-            first, second = map(table.name, rivals)
-            raise InputError(
-                f"{table.source} has both {first!r} and {second!r}, which could disagree. Give only one of them, or "
-                f"choose as in --column {rivals[0]}={first}.",
-                "columns",
-            )
-    return met[0]
+def _own_estimates(
+    table: Table, measure: str | None, confidence: float, numbers: Sequence[str], labels: Sequence[str]
+) -> Rows:
+    reader = EffectReader(table, confidence, measure, is_strict=True)
+    reader.refuse_unannounced_ratios("")
+    estimate, _, variance = reader.effect()
+    known = {"estimate": estimate, "variance": variance}
+    rows = complete_rows(table, numbers, labels, reader.problems, known, reader.used, reader.understood("estimate"))
+    precision, found = table.layouts[0][1], rows.values["variance"]
+    rows.require("estimate", np.abs(rows.values["estimate"]) <= LARGEST, f"a number must be within ±{LARGEST:g}")
+    bound = LARGEST if precision == "variance" else LARGEST**2
+    rows.require(precision, (found >= 1 / bound) & (found <= bound), f"it must be from {1 / LARGEST:g} to {LARGEST:g}")
+    return rows
+
+
+def _summaries(table: Table, measure: Measure, numbers: Sequence[str], labels: Sequence[str]) -> Rows:
+    """The summaries with SDs for any spread and group sizes for non-events, after refusing impossible cells."""
+    layout = table.layouts[0]
+    heads = [repr(table.name(role)) for role in layout if role.startswith(("m_t", "m_c", "events"))]
+    understood = f"The effect is {' against '.join(heads) or repr(table.name('r'))}, as {measure.name}."
+    if "m_t" in layout:
+        sds, unusable, used, on_spreads = spreads_of(table)
+        plain = [role for role in layout if role.startswith(("m_", "n_"))]
+        rows = complete_rows(table, [*plain, *numbers], labels, unusable, sds, used, f"{understood} {on_spreads}")
+    else:
+        rows = complete_rows(table, [*layout, *numbers], labels, understood=understood)
+    if "nonevents_t" in layout:
+        sizes = {f"n_{arm}": rows.values[f"events_{arm}"] + rows.values[f"nonevents_{arm}"] for arm in "tc"}
+        rows = replace(rows, values=rows.values | sizes)
+    measure.check(rows)
+    return rows

@@ -16,7 +16,7 @@ from holdsup.report import Block, Columns
 from holdsup.report.tabled import Sheet, Tabled, by_column
 from holdsup.stats.meta.models.diagnostics import influence
 from holdsup.stats.meta.models.profile import location_intervals, scale_intervals
-from holdsup.tables import Source
+from holdsup.tables import Source, Usage
 
 MOST_WORK = 2 * 10**9
 _FITS_PER_PROFILE = 20
@@ -30,10 +30,13 @@ class Explanation(ExplainAnalysis, Tabled):
         return "Meta-regression"
 
     def blocks(self) -> list[Block]:
-        return report.blocks(self)
+        return self.with_reading(report.blocks(self))
 
     def notes(self) -> list[str]:
         return report.notes(self)
+
+    def usages(self) -> list[Usage]:
+        return [self.observations.rows.usage]
 
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
         return {
@@ -75,11 +78,16 @@ class Explanation(ExplainAnalysis, Tabled):
             rows, values, v = read_new_rows(data, self.observations, names, **reading)
             for part in (self.location, self.scale):
                 part.evaluate(values, len(v), rows)
-        notes = [str(rows.usage), *report.boundary_notes(self)]
+        notes = [rows.usage.in_full(), *report.boundary_notes(self)]
         if not self.fit.model.additive and np.isnan(v).any():
             notes.append("A multiplicative prediction interval needs the new row's standard error.")
         table = {"row": rows.table.rows[rows.kept], **self.predicted(values, v)}
-        return Sheet(f"Predictions ({self.inference}, {self.inference.coverage} intervals)", table, notes)
+        return Sheet(
+            f"Predictions ({self.inference}, {self.inference.coverage} intervals)",
+            table,
+            notes,
+            [rows.usage, *self.usages()],
+        )
 
     def _afford(self, table: str, fits: int) -> None:
         if fits * self.work > MOST_WORK:

@@ -49,7 +49,7 @@ class PoolAnalysis:
         if self.units < 3:
             return {}
         imprecision = np.sqrt(studies.variance)
-        if studies.measure == "smd" and studies.arms:
+        if studies.kind.is_standardised and studies.arms:
             # The variance of g grows with g, which would look like bias.
             imprecision = np.sqrt(sum(1 / arm.n for arm in studies.arms))
         try:

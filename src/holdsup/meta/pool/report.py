@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from holdsup.mentions import Option
 from holdsup.meta.combined import Combined
-from holdsup.meta.data.measures import MEASURES
 from holdsup.meta.forest import Section, capital, forest_plot, funnel_plot
 from holdsup.meta.pool.analysis import PoolAnalysis
 from holdsup.meta.wording import stated
@@ -53,12 +53,13 @@ def notes(result: PoolAnalysis) -> list[str]:
     elif studies.papers is None and len(set(studies.rows.names)) < len(studies):
         found.append(
             "Some study names repeat, but the rows were taken as independent. If they come from one paper, add "
-            f"--cluster {studies.rows.table.name('study')}."
+            f"{Option('cluster', studies.rows.table.name('study'))}."
         )
-    if studies.measure is None and "control_id" in roles:
+    if studies.summaries is None and "control_id" in roles:
         controls = [name for name in studies.rows.labels("control_id") if name]
         if len(set(controls)) < len(controls):
-            found.append("The table's own estimates were used. To allow for its shared controls, give --measure.")
+            advice = f"To allow for its shared controls, give {Option('measure')}."
+            found.append(f"The table's own estimates were used. {advice}")
     return found
 
 
@@ -73,10 +74,9 @@ def _finding(result: PoolAnalysis) -> str:
         f"Over {source}, the pooled {studies.measure_name} is {side}: {number(ends[0])} "
         f"({pooled.inference.coverage} CI {interval(*ends[1:])}, {p_is(pooled.p)})."
     )
-    if studies.measure == "fisher-z" or (studies.measure and MEASURES[studies.measure].ratio):
-        ratio = MEASURES[studies.measure].ratio
-        ends = np.exp(ends.clip(max=700)) if ratio else np.tanh(ends)
-        text += f" The {ratio or 'correlation'} is {number(ends[0])} ({interval(*ends[1:])})."
+    if retold := studies.kind.retold:
+        ends = retold.convert(ends)
+        text += f" The {retold.name} is {number(ends[0])} ({interval(*ends[1:])})."
     return text
 
 

@@ -8,6 +8,7 @@ from holdsup.meta.pool import report
 from holdsup.meta.pool.analysis import PoolAnalysis
 from holdsup.report import Block, Columns
 from holdsup.report.tabled import Tabled
+from holdsup.tables import Usage
 
 
 def _overall(name: str) -> Any:
@@ -29,10 +30,13 @@ class Pooling(PoolAnalysis, Tabled):
         return "Meta-analysis"
 
     def blocks(self) -> list[Block]:
-        return report.blocks(self)
+        return self.with_reading(report.blocks(self))
 
     def notes(self) -> list[str]:
         return report.notes(self)
+
+    def usages(self) -> list[Usage]:
+        return [self.overall.studies.rows.usage]
 
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
         return {

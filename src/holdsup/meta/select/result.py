@@ -6,6 +6,7 @@ from holdsup.meta.select import report
 from holdsup.meta.select.analysis import SelectAnalysis
 from holdsup.report import Block, Columns
 from holdsup.report.tabled import Tabled
+from holdsup.tables import Usage
 
 
 class Selection(SelectAnalysis, Tabled):
@@ -16,10 +17,13 @@ class Selection(SelectAnalysis, Tabled):
         return "Model selection"
 
     def blocks(self) -> list[Block]:
-        return report.blocks(self)
+        return self.with_reading(report.blocks(self))
 
     def notes(self) -> list[str]:
         return report.notes(self)
+
+    def usages(self) -> list[Usage]:
+        return [self.observations.rows.usage]
 
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
         return {"models": lambda: self.ranking(self.keep), "sizes": lambda: self.by_size, "importance": self.importance}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import ndtr
 
+from holdsup.mentions import Option
 from holdsup.replication.assess import plots as assessment_plots
 from holdsup.replication.assess import project
 from holdsup.replication.rules import disagreement
@@ -21,6 +22,7 @@ from holdsup.stats.replication.combination import pooled_estimate
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.sceptical import box_p
+from holdsup.tables import Usage
 from holdsup.tables.pairs import Pairs
 
 if TYPE_CHECKING:
@@ -126,7 +128,10 @@ class Assessment(Tabled):
         return dict(zip((*names, *shrinkage, "split"), map(list, zip(*records, strict=True)), strict=True))
 
     def notes(self) -> list[str]:
-        return [str(self.pairs.table.usage(self.pairs.problems))] if len(self.z_o) > 1 else []
+        return [usage.in_full() for usage in self.usages()]
+
+    def usages(self) -> list[Usage]:
+        return [self.pairs.usage(*([self.by] if self.by else []))] if self.pairs.used else []
 
     def blocks(self) -> list[Block]:
         estimates = partial(assessment_plots.estimates, self.pairs, self.scores, self.scored)
@@ -135,8 +140,9 @@ class Assessment(Tabled):
             Plot("estimates", "Replication against original.", estimates, (5.6, 5.8)),
             Plot("rules", "Each pair under each rule.", verdicts, self._grid_size()),
         ]
-        body = self._one_pair() if len(self.z_o) == 1 else self._project()
-        return [*body, *plots, *(Paragraph(note, "note") for note in [self._settings(), *self.notes()])]
+        lead, *body = self._one_pair() if len(self.z_o) == 1 else self._project()
+        typed = [] if self.usages() else [Paragraph(self.pairs.understood)]
+        return self.with_reading([lead, *typed, *body, *plots, Paragraph(self._settings(), "note")])
 
     def _grid_size(self) -> tuple[float, float]:
         return 7.0, 2.2 + min(0.17 * self.scored.sum(), 6.0)
@@ -227,7 +233,7 @@ class Assessment(Tabled):
         header = ["Group", "Pairs", "Controlled p", "W. Edgington", "Median shrinkage", "Split"]
         caption = (
             "Shrinkage is the share of the original estimate that was lost; above 100% the sign changed. Split counts "
-            "the pairs on which the nine rules disagree. --table rates gives every rule for each group."
+            f"the pairs on which the nine rules disagree. {Option('table', 'rates')} gives every rule for each group."
         )
         return Tabular.first_rows(header, (row(*group) for group in groups), len(groups), caption)
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.errors import InputError
+from holdsup.mentions import Option
 from holdsup.meta.combined import combine
 from holdsup.meta.data.studies import Studies
 from holdsup.meta.inference import Inference
@@ -20,7 +21,8 @@ def estimate_scenario(
 ) -> tuple[dict[str, Any], list[str]]:
     """The keys of a scenario file, with each effect at 0 and at its estimate, and notes on how they were found."""
     if benefit is None:
-        raise InputError("A review needs the wanted direction. Add --benefit lower or --benefit higher.", "benefit")
+        either = f"{Option('benefit', 'lower')} or {Option('benefit', 'higher')}"
+        raise InputError(f"A review needs the wanted direction. Add {either}.", "benefit")
     sign, review = benefit_sign(benefit), read_review(data, **reading)
     animals = review.studies.subset(~review.is_human)
     count = len(animals) if animals.papers is None else len(set(animals.papers))
@@ -33,7 +35,8 @@ def estimate_scenario(
         f"The scenario was estimated from {counted(count, 'animal study', 'animal studies')} and "
         f"{counted(humans, 'human study', 'human studies')} ({review.studies.measure_name}). It pools as many animal "
         "studies, then runs one human trial of the typical size. The estimates are uncertain, τ² above all: vary them "
-        "in the scenario file (--save-scenario) before relying on the ranking.",
+        f"in the scenario file ({Option('save_scenario')}) before relying on the ranking.",
+        review.who_is_who(),
         *review.notes(),
     ]
     if humans:
@@ -44,7 +47,7 @@ def estimate_scenario(
     elif not human_given:
         raise InputError(
             f"{review.studies.rows.table.source} has no human studies to estimate a human trial from. Name them with "
-            "--human-label, or describe the trial in a scenario file.",
+            f"{Option('human_label')}, or describe the trial in a scenario file.",
             "review",
         )
     if 1 in (count, humans):

@@ -60,7 +60,7 @@ def _trial(animal: Finding, rules: Rules, options: TranslateOptions) -> HumanTri
     beliefs = {"conditional": Belief(expected / se, 0.0), "predictive": Belief(expected / se, uncertainty)}
     # A trial's variance is this over its size per group.
     unit_variance = None if sd is None else 2 * sd**2
-    if animal.pooled.studies.measure == "smd":
+    if animal.pooled.studies.kind.is_standardised:
         if sd not in (None, 1):
             raise InputError(
                 f"Hedges' g is already in standard deviations. Leave out {Option('human_sd')}, or add "

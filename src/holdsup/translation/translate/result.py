@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from holdsup.errors import listing
+from holdsup.mentions import Option
 from holdsup.meta.forest import Section, forest_plot
 from holdsup.replication.rules import disagreement
 from holdsup.replication.rules.labels import LEADING, leading_first
@@ -20,6 +20,7 @@ from holdsup.report.tabled import Tabled
 from holdsup.report.wording import ABSENT, interval, number, p_value, percent
 from holdsup.stats.replication.regions import Evidence
 from holdsup.stats.replication.rules import Rules
+from holdsup.tables import Usage
 from holdsup.translation.species import Finding, Review
 
 if TYPE_CHECKING:
@@ -115,9 +116,10 @@ class Translation(Tabled):
         return {"criterion": list(self.criteria), "go_on": list(self.criteria.values())}
 
     def notes(self) -> list[str]:
-        review = self.review
-        humans = f"; as humans: {listing(review.names(human=True))}" if self.human else "; no study is of humans"
-        return [*review.notes(), f"Taken as animals: {listing(review.names(human=False))}{humans}."]
+        return [*self.review.notes(), self.review.who_is_who()]
+
+    def usages(self) -> list[Usage]:
+        return [self.review.studies.rows.usage]
 
     def blocks(self) -> list[Block]:
         opening, closing = self._verdicts(self.human) if self.human else self._advice()
@@ -129,11 +131,13 @@ class Translation(Tabled):
         )
         return [
             *opening,
+            Paragraph(self.review.who_is_who()),
+            *(Paragraph(usage.in_full()) for usage in self.usages()),
             self._finding_table(),
             self._forest(),
             Tabular(["Criterion", "Go on to humans if", "Go on?"], criteria, "The animal finding by itself.", labels=3),
             *closing,
-            *(Paragraph(note, "note") for note in (settings, *self.notes())),
+            *(Paragraph(note, "note") for note in (settings, *self.review.notes()[1:])),
         ]
 
     def _verdicts(self, human: Finding) -> tuple[list[Block], list[Block]]:
@@ -177,7 +181,7 @@ class Translation(Tabled):
             f"{number((1 - shrinkage) * self.animal.pooled.estimate)}, and "
             + (f"a standard deviation of {tau:g} between trials." if tau else "no variation between human trials.")
             + " The conditional prior takes that effect for the truth; the predictive one allows for its uncertainty."
-            + ("" if sizing.n else " For sizes per group, give --human-sd (1 for standardised estimates).")
+            + ("" if sizing.n else f" For sizes per group, give {Option('human_sd')} (1 for standardised estimates).")
         )
         needs = sizing.finding(
             "trial", "animal finding's precision", " per group", f" and {percent(shrinkage)} shrinkage"

@@ -1,0 +1,75 @@
+"""What a header or a list of names shows about the things that it names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from holdsup.tables.cells import bare
+from holdsup.tables.table import Table
+
+_NUMBERED = r"(id|no|nr|num|number|name|code|tag)?"
+_ANIMALS = r"(animal|mouse|mice|rat|fish|subject|individual|patient|donor)"
+_COUNTERS = r"(sample|replicate|rep|row|index|n)"
+_HOUSES = r"(cage|litter|tank|pen|dam|mother)"
+_TIMES = r"(baseline|pre|post|before|after|day|week|wk|month|hour|min|minute|time|timepoint|visit|session|trial)s?"
+_CONDITIONS = r"(sex|gender|age|dose|batch|block|cohort|experiment|exp|run|plate|stage|grade|score|site|lab|date|year)"
+_SERIAL = re.compile(r"(.*?)[\s_#.(-]*(\d+)(?:\.0)?\)?")
+
+
+def names_animals(header: str) -> bool:
+    return header.strip() == "#" or bool(bare(header) and re.fullmatch(f"{_ANIMALS}?{_NUMBERED}", bare(header)))
+
+
+def counts_rows(header: str) -> bool:
+    return names_animals(header) or bool(re.fullmatch(_COUNTERS + _NUMBERED, bare(header)))
+
+
+def names_housing(header: str) -> bool:
+    return bool(re.fullmatch(_HOUSES + _NUMBERED, bare(header)))
+
+
+def names_time(header: str) -> bool:
+    return any(re.fullmatch(_TIMES, word) for word in re.findall(r"[^\W\d_]+", header.casefold()))
+
+
+def names_condition(header: str) -> bool:
+    return any(re.fullmatch(_CONDITIONS, word) for word in re.findall(r"[^\W\d_]+", header.casefold()))
+
+
+def stems(names: Sequence[str]) -> list[str] | None:
+    """What is left of each name without its closing number, if they all have one.
+
+    >>> stems(["WT-1", "WT-2", "KO (1)"]), stems(["WT", "KO 1"])
+    (['WT', 'WT', 'KO'], None)
+    """
+    found = [_SERIAL.fullmatch(name) for name in names]
+    return [each[1] for each in found if each] if names and all(found) else None
+
+
+def one_stem(names: Sequence[str]) -> str | None:
+    """The word before the numbers of Mouse 1, Mouse 2 and so on."""
+    found = stems(names)
+    return found[0] if found and len(set(map(bare, found))) == 1 else None
+
+
+def counted_anew(names: Sequence[str], fewest: int) -> list[str] | None:
+    """The stems, if the names number two or more sets from 1, as WT 1, WT 2, KO 1 and KO 2 do."""
+    found = stems(names)
+    sizes = Counter(found or ())
+    firsts = {each[1] for each in map(_SERIAL.fullmatch, names) if each and int(each[2][:18]) == 1}
+    is_anew = len(sizes) > 1 and min(sizes.values()) >= fewest and firsts == set(sizes) and all(sizes)
+    return found if is_anew and len(set(names)) == len(names) else None
+
+
+def filled_down(table: Table, column: int) -> Table:
+    """Where each label is written once, at the top of its rows, it is put into the blanks below."""
+    labels = table.labels(column)
+    if not labels[0] or labels[-1] or any(labels[row] and labels[row + 1] for row in range(len(labels) - 1)):
+        return table
+    if sum(map(bool, labels)) < 2:
+        return table
+    for row in range(1, len(labels)):
+        labels[row] = labels[row] or labels[row - 1]
+    return table.with_labels(
+        column, labels, f"Each name under {table.heading(column)!r} holds for the blanks below it."
+    )

@@ -1,0 +1,127 @@
+"""A row for each animal, with its group and its value."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from holdsup.errors import InputError
+from holdsup.mentions import Option
+from holdsup.tables.cells import is_number, likeness
+from holdsup.tables.groups.labels import counted_anew, filled_down
+from holdsup.tables.groups.measured import Animals, Floats, Groups, Key, check_count, measured, on_clusters, values_in
+from holdsup.tables.groups.summaries import closing_summaries, stage_labels
+from holdsup.tables.groups.units import refuse_invented_animals
+from holdsup.tables.summary_rows import (
+    CERTAIN,
+    DOUBTFUL,
+    UNUSUAL,
+    chance_of_match,
+    doubted,
+    named_as_summaries,
+    refuse_named_summaries,
+)
+from holdsup.tables.table import Table
+
+_MOST_ROWS_SEARCHED = 20_000
+
+
+def long_groups(table: Table, by_stage: bool, cluster: int | None) -> Groups:
+    group, value = table.index("group"), table.index("value")
+    if is_number(table.names[value]) and table.header_row and table.choices.header_row is None:
+        raise InputError(
+            f"{table.source}: the values' header is the number {table.names[value]}. If the table has no header, give "
+            f"{Option('header_row', 0)}; if that is its name, {Option('header_row', table.header_row)}.",
+            "header_row",
+        )
+    if cluster == value:
+        raise InputError(f"{table.heading(value)!r} is the outcome, so it cannot also name the cages.", "cluster")
+    values = values_in(table, value)
+    others = [index for index in table.filled() if index not in (group, value)]
+    left_out = {row: table.why_missing(row, value) for row in np.flatnonzero(np.isnan(values)).tolist()}
+    if len(table) <= _MOST_ROWS_SEARCHED and not table.stated:
+        left_out |= _summaries_under_other_names(table, values)
+    # A blank beside a summary or an absent value says nothing about how the labels are written.
+    if left_out and len(left_out) < len(table) and not all(table.labels(group)):
+        starts = {row for row, reason in left_out.items() if reason.startswith("no ") and table.labels(group)[row]}
+        gone = {row: reason for row, reason in left_out.items() if row not in starts}
+        kept = [row for row in range(len(table)) if row not in gone]
+        table, values = table.without(gone), values[kept]
+        left_out = {at: left_out[row] for at, row in enumerate(kept) if row in starts}
+    for column in (group, cluster):
+        table = table if column is None else filled_down(table, column)
+    if len(table) <= _MOST_ROWS_SEARCHED and (names := counted_anew(table.labels(group), fewest=2)):
+        table = table.with_labels(group, names, "Each animal's group is its name without the closing number.")
+    found = _by_group(table, values, by_stage, left_out)
+    if not table.stated:
+        left_out |= {row: reason for (row, _), reason in closing_summaries(table, found, others, value).items()}
+        refuse_named_summaries(table, [group, *others[:1]] if others[:1] < [value] else [group], left_out)
+        found = _by_group(table, values, by_stage, left_out) if len(left_out) + _count(found) > len(table) else found
+    _refuse_slips(table, found)
+    used = [group, value, *([table.index("stage")] if by_stage else []), *([] if cluster is None else [cluster])]
+    refuse_invented_animals(table, found, [at for at in others if at not in (*used, *table.filters)], cluster)
+    outcome = _outcome(table)
+    understood = [f"The outcome is {outcome or table.heading(value)!r}, by {table.heading(group)!r}."]
+    usage = table.usage(used, left_out, [*understood, *on_clusters(table, cluster)])
+    return Groups.of(measured(table, found, cluster), usage, outcome, cluster)
+
+
+def _outcome(table: Table) -> str:
+    return table.stated.title if table.stated and table.stated.layout else table.name("value")
+
+
+def _count(found: Mapping[Key, Animals]) -> int:
+    return sum(len(animals.rows) for animals in found.values())
+
+
+def _by_group(table: Table, values: Floats, by_stage: bool, left_out: Mapping[int, str]) -> dict[Key, Animals]:
+    labels = table.labels("group")
+    check_count(table, labels)
+    rows: dict[Key, list[int]] = {}
+    for row, key in enumerate(zip(stage_labels(table, by_stage, left_out), labels, strict=True)):
+        if row not in left_out:
+            rows.setdefault(key, []).append(row)
+    return {key: Animals(at := np.array(chosen), values[at]) for key, chosen in rows.items()}
+
+
+def _summaries_under_other_names(table: Table, values: Floats) -> dict[int, str]:
+    """Rows such as "WT mean", each of which equals a statistic of the group above it, or of all the groups."""
+    labels = table.labels("group")
+    runs = [list(rows) for _, rows in groupby(range(len(table)), labels.__getitem__)]
+    named = named_as_summaries(table, table.filled())
+    matches: dict[int, tuple[str, float]] = {}
+    animals: list[int] = []
+    latest: list[int] = []
+    for run in runs:
+        if len(run) > 2 and labels[run[0]]:
+            latest, animals = run, animals + run
+            continue
+        for row in run if latest else ():
+            found = [chance_of_match(values[row], values[above]) for above in (latest, animals)]
+            if match := next(filter(None, found), None):
+                matches[row] = match[0], match[1] * (CERTAIN if row in named else UNUSUAL)
+    sizes, matched = Counter(labels), Counter(labels[row] for row in matches)
+    matches = {
+        row: match for row, match in matches.items() if not labels[row] or sizes[labels[row]] == matched[labels[row]]
+    }
+    chance = math.prod(each for _, each in matches.values())
+    if CERTAIN <= chance < DOUBTFUL * 10 and table.choices.rows is None:
+        cause = f"this equals the {matches[min(matches)][0]} of the rows above, so it may not be an animal"
+        raise doubted(table, matches, table.index("value"), cause)
+    return {row: f"the {name} of the rows above" for row, (name, _) in matches.items() if chance < CERTAIN}
+
+
+def _refuse_slips(table: Table, found: Mapping[Key, Animals]) -> None:
+    """Aa and aa may be two genotypes, but one CTRL among nine ctrl is a slip. Labels are never merged."""
+    commonest: dict[Key, tuple[str, int]] = {}
+    for (stage, label), (rows, _) in sorted(found.items(), key=lambda entry: -len(entry[1].rows)):
+        if not label:
+            others: Sequence[int] = np.setdiff1d(np.arange(len(table)), rows).tolist()
+            advice = f"Give each row its group, or leave such rows out with {table.keeping(others)}."
+            raise table.error(rows[0], "group", f"the cell is empty, but the row has a value. {advice}")
+        usual, count = commonest.setdefault((stage, likeness(label)), (label, len(rows)))
+        if 2 * len(rows) <= count and len(rows) <= 2:
+            problem = f"the cell holds {label!r}, but {count} other rows have {usual!r}."
+            raise table.error(rows[0], "group", f"{problem} Spell them alike, or rename it.")
