@@ -5,8 +5,9 @@ import pytest
 from scipy.special import ndtr, ndtri
 
 from holdsup import InputError, assess, size, stats
+from holdsup.stats.replication import rules
 from holdsup.stats.replication.catalogue import DESIGN_RULES, RULES
-from holdsup.stats.replication.regions import ClosedFormRule, Evidence
+from holdsup.stats.replication.regions import ClosedFormRule, PairedZ
 from holdsup.stats.replication.rules import Rules
 
 
@@ -22,6 +23,7 @@ class Halved(ClosedFormRule):
 
 def test_a_new_rule_is_assessed_sized_and_drawn(monkeypatch):
     monkeypatch.setitem(RULES, "halved", Halved("halved", "At half the level", "p_halved"))
+    monkeypatch.setattr(rules, "_each", rules._each.__wrapped__)  # past its cache
     assessed = assess(original=(0.6, 0.2), replication=(0.3, 0.1))
     assert assessed.columns()["p_halved"][0] == pytest.approx(2 * ndtr(-3))
     assert assessed.columns()["success_halved"][0]
@@ -38,7 +40,7 @@ def test_a_rules_value_meets_its_threshold_at_its_bound(name):
     rule = Rules(0.05, 0.2, 3.0).each[name]
     z_o, c = np.array([1.7, 2.0, 2.6]), np.array([3.0, 1.0, 0.4])
     _, bound = rule.published_bounds(z_o, c)
-    np.testing.assert_allclose(rule.value(Evidence.of(z_o, bound, c)), rule.threshold, rtol=1e-8)
+    np.testing.assert_allclose(rule.value(PairedZ.of(z_o, bound, c)), rule.threshold, rtol=1e-8)
 
 
 @pytest.mark.parametrize("name", ["golden_30", "sceptical_bf", "unheard_of"])

@@ -19,7 +19,7 @@ MOST_LINES = 64
 MOST_DOTS = 5_000
 
 
-class Section(NamedTuple):
+class ForestPart(NamedTuple):
     """A pooled result under its name, drawn with or without its studies."""
 
     name: str
@@ -38,7 +38,7 @@ def spaced(values: Floats, most: int) -> np.ndarray:
     ]
 
 
-def forest_plot(sections: Sequence[Section], axis_label: str, *, hts: bool = False, name: str = "forest") -> Plot:
+def forest_plot(sections: Sequence[ForestPart], axis_label: str, *, hts: bool = False, name: str = "forest") -> Plot:
     """Each section's studies, then its diamond and prediction interval. Of too many studies, a spread is shown."""
     total = sum(len(section.pooled.studies) for section in sections if section.with_studies)
     share = min(1.0, MOST_LINES / max(total, 1))
@@ -51,7 +51,7 @@ def forest_plot(sections: Sequence[Section], axis_label: str, *, hts: bool = Fal
     return Plot(name, caption, lambda ax: _forest(ax, sections, counts, axis_label, hts), (7.0, max(2.0, height)))
 
 
-def _forest(ax: "Axes", sections: Sequence[Section], counts: Sequence[int], axis_label: str, hts: bool) -> None:
+def _forest(ax: "Axes", sections: Sequence[ForestPart], counts: Sequence[int], axis_label: str, hts: bool) -> None:
     lines: list[tuple[float, str, str, bool]] = []
     top = 0.0
 

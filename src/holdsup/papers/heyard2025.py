@@ -44,7 +44,7 @@ DIFFERENCES = (
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Reanalysis:
     """The paper's steps under one kind of heterogeneity. `models` are those of its table 1."""
 
     models: Mapping[str, Explanation]
@@ -77,7 +77,7 @@ def reproduce(data: Source = None, *, workers: int | None = None, **reading: Any
     return Heyard2025({kind: _analyse(data, kind, workers, reading) for kind in CHOICES})
 
 
-def _analyse(data: Source, kind: str, workers: int | None, reading: Mapping[str, Any]) -> Analysis:
+def _analyse(data: Source, kind: str, workers: int | None, reading: Mapping[str, Any]) -> Reanalysis:
     method, test = CHOICES[kind]
     common: dict[str, Any] = {"heterogeneity": kind, "floor": "after", "test": test, **reading}
 
@@ -101,14 +101,14 @@ def _analyse(data: Source, kind: str, workers: int | None, reading: Mapping[str,
     }
     common["test"] = "wald"
     final = explain(data, location=with_scale.location, scale=with_scale.scale, method=method, **common)
-    return Analysis(models, by_aic, by_bic, with_scale, final)
+    return Reanalysis(models, by_aic, by_bic, with_scale, final)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Heyard2025(Tabled):
     """The paper's tables and figures, under multiplicative and additive heterogeneity."""
 
-    analyses: Mapping[str, Analysis]
+    analyses: Mapping[str, Reanalysis]
 
     @property
     def title(self) -> str:
@@ -161,7 +161,7 @@ class Heyard2025(Tabled):
             *(Paragraph(note, "note") for note in self.notes()),
         ]
 
-    def _coefficients(self, models: Callable[[Analysis], Mapping[str, Explanation]]) -> Columns:
+    def _coefficients(self, models: Callable[[Reanalysis], Mapping[str, Explanation]]) -> Columns:
         return by_column(
             [
                 {"heterogeneity": kind, "model": name, **dict(zip(table, row, strict=True))}
@@ -190,10 +190,10 @@ class Heyard2025(Tabled):
         plain = additive.models["unadjusted"]
         new, (mean, _, lower, upper, _) = plain.predict().columns(), (values[0] for values in plain.slopes)
 
-        def left(analysis: Analysis, digits: int) -> str:
+        def left(analysis: Reanalysis, digits: int) -> str:
             return ", ".join(number(float(model.heterogeneity), digits) for model in analysis.models.values())
 
-        def both(figure: Callable[[Analysis], str]) -> str:
+        def both(figure: Callable[[Reanalysis], str]) -> str:
             return "; ".join(map(figure, self.analyses.values()))
 
         rows = [
@@ -213,7 +213,7 @@ class Heyard2025(Tabled):
         ]
         return Tabular(["Quantity", "The paper", "Here"], rows, "Figures from the paper's text.", 3)
 
-    def _sizes(self, name: str, caption: str, search: Callable[[Analysis], Selection]) -> Plot:
+    def _sizes(self, name: str, caption: str, search: Callable[[Reanalysis], Selection]) -> Plot:
         def draw(ax: "Axes") -> None:
             for column, (kind, analysis) in zip(panels(ax, 2, 2).T, self.analyses.items(), strict=True):
                 draw_sizes(search(analysis), *column)
@@ -221,7 +221,7 @@ class Heyard2025(Tabled):
 
         return Plot(name, caption, draw, (7.0, 5.2))
 
-    def _pair(self, plot: str, caption: str, model: Callable[[Analysis], Explanation]) -> Plot:
+    def _pair(self, plot: str, caption: str, model: Callable[[Reanalysis], Explanation]) -> Plot:
         def draw(ax: "Axes") -> None:
             for panel, (kind, analysis) in zip(panels(ax, 1, 2, sharey=True)[0], self.analyses.items(), strict=True):
                 model(analysis).plot(plot, panel)

@@ -6,7 +6,7 @@ import numpy as np
 
 from holdsup.mentions import Option
 from holdsup.meta.combined import Combined
-from holdsup.meta.forest import Section, capital, forest_plot, funnel_plot
+from holdsup.meta.forest import ForestPart, capital, forest_plot, funnel_plot
 from holdsup.meta.pool.analysis import PoolAnalysis
 from holdsup.meta.wording import stated
 from holdsup.report import Block, Bullets, Paragraph, Tabular
@@ -21,7 +21,7 @@ _QUICK_THREE_LEVEL_REFITS = 20
 def blocks(result: PoolAnalysis) -> list[Block]:
     pooled = result.overall
     axis = capital(pooled.studies.measure_name)
-    sections = [Section(f"Pooled: {name}", subgroup) for name, subgroup in result.subgroups.items()]
+    sections = [ForestPart(f"Pooled: {name}", subgroup) for name, subgroup in result.subgroups.items()]
     findings = [
         _heterogeneity(pooled),
         _prediction(result),
@@ -33,7 +33,7 @@ def blocks(result: PoolAnalysis) -> list[Block]:
         Paragraph(_finding(result), "lead"),
         Bullets([finding for finding in findings if finding]),
         _fits(result),
-        forest_plot([*sections, Section("Pooled", pooled, not sections)], axis, hts=result.hts),
+        forest_plot([*sections, ForestPart("Pooled", pooled, not sections)], axis, hts=result.hts),
         _studies(pooled),
         funnel_plot(pooled, axis),
         *(Paragraph(note, "note") for note in notes(result)),

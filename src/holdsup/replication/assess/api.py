@@ -9,7 +9,7 @@ from holdsup.replication.assess.result import Assessment
 from holdsup.replication.rules.labels import further
 from holdsup.replication.rules.scoring import benefit_sign, scores_of
 from holdsup.stats.replication.conventions import oriented
-from holdsup.stats.replication.regions import Evidence
+from holdsup.stats.replication.regions import PairedZ
 from holdsup.tables.pairs import read_pairs, typed_pair
 
 
@@ -44,6 +44,6 @@ def assess(options: AssessOptions) -> Assessment:
     groups = None if by is None else pairs.table.labels(by)
     z_o, z_r = oriented(pairs.estimate_o / pairs.se_o, pairs.estimate_r / pairs.se_r, direction)
     c = (pairs.se_o / pairs.se_r) ** 2
-    evidence = Evidence.of(z_o, z_r, c, (pairs.estimate_o, pairs.se_o, pairs.estimate_r, pairs.se_r))
+    evidence = PairedZ.of(z_o, z_r, c, (pairs.estimate_o, pairs.se_o, pairs.estimate_r, pairs.se_r))
     scores = scores_of(evidence, rules, further(rules))
     return Assessment(pairs, rules, direction, z_o, z_r, c, scores, by and pairs.table.name(by), groups)

@@ -18,7 +18,8 @@ def leading_first(rules: Rules) -> list[str]:
 
 def further(rules: Rules) -> list[str]:
     """The rules that are not among Huang et al.'s. Those that pass any vague replication come last."""
-    return sorted((name for name in rules.each if name not in rules.names), key=lambda name: rules.each[name].at_least)
+    each, decided = rules.each, rules.names
+    return sorted((name for name in each if name not in decided), key=lambda name: each[name].at_least)
 
 
 def line_style(rule: Rule) -> dict[str, Any]:

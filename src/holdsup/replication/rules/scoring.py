@@ -10,7 +10,7 @@ from holdsup.replication.rules.labels import LEADING
 from holdsup.report import Tabular
 from holdsup.report.wording import number, p_value
 from holdsup.stats.replication.conventions import Values
-from holdsup.stats.replication.regions import Evidence, Rule
+from holdsup.stats.replication.regions import PairedZ, Rule
 from holdsup.stats.replication.rules import Rules
 
 
@@ -28,7 +28,7 @@ def benefit_sign(benefit: str) -> int:
     return 1 if choice("benefit", benefit, ("lower", "higher")) == "higher" else -1
 
 
-def scores_of(pairs: Evidence, rules: Rules, also: Sequence[str] = ()) -> dict[str, Score]:
+def scores_of(pairs: PairedZ, rules: Rules, also: Sequence[str] = ()) -> dict[str, Score]:
     """Under the rules of Huang et al., which are decided as in a simulation, and under those named in `also`."""
     chosen = {name: rules.each[name] for name in (*rules.names, *also)}
     # Rules that share a column differ only in their thresholds.

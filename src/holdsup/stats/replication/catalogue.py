@@ -16,12 +16,12 @@ from holdsup.stats.replication.compatibility import q_test_p, small_telescopes
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.stats.replication.harmonic import harmonic_mean_p
 from holdsup.stats.replication.priors import Belief
-from holdsup.stats.replication.regions import ClosedFormRule, DesignRule, Evidence, Rule
+from holdsup.stats.replication.regions import ClosedFormRule, DesignRule, PairedZ, Rule
 from holdsup.stats.replication.sceptical import critical_z, sceptical_p
 
 
 class _Significance(ClosedFormRule):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return pairs.p_r
 
     def terms(self, z_o: Values, c: Values) -> tuple[Values, Values]:
@@ -33,7 +33,7 @@ class _Significance(ClosedFormRule):
 
 
 class _TwoTrials(ClosedFormRule):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return two_trials_p_from_p(pairs.p_o, pairs.p_r)
 
     def terms(self, z_o: Values, c: Values) -> tuple[Values, Values]:
@@ -51,7 +51,7 @@ class _AtSquaredLevel(Rule):
 
 
 class _MetaAnalysis(_AtSquaredLevel, DesignRule):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return meta_analysis_p(pairs.z_o, pairs.z_r, pairs.c, direction=1)
 
     def published_bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
@@ -62,7 +62,7 @@ class _MetaAnalysis(_AtSquaredLevel, DesignRule):
 
 
 class _HarmonicMean(_AtSquaredLevel):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return harmonic_mean_p(np.stack([pairs.z_o, pairs.z_r]).T)
 
 
@@ -71,7 +71,7 @@ class _WeightedEdgington(_AtSquaredLevel, ClosedFormRule):
     def weight_r(self) -> Values:
         return self.weight
 
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return edgington_p_from_p(pairs.p_o, pairs.p_r, weights=(1, self.weight_r))
 
     def terms(self, z_o: Values, c: Values) -> tuple[Values, Values]:
@@ -91,7 +91,7 @@ class _Edgington(_WeightedEdgington):
 class _Sceptical(ClosedFormRule):
     calibration: str = "nominal"
 
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return sceptical_p(pairs.z_o, pairs.z_r, pairs.c, calibration=self.calibration, direction=1)
 
     def terms(self, z_o: Values, c: Values) -> tuple[Values, Values]:
@@ -118,7 +118,7 @@ class _BayesFactor(Rule):
 
 
 class _ReplicationBayesFactor(_BayesFactor, DesignRule):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return replication_bf(pairs.z_o, pairs.z_r, pairs.c)
 
     def published_bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
@@ -128,7 +128,7 @@ class _ReplicationBayesFactor(_BayesFactor, DesignRule):
 
 
 class _ScepticalBayesFactor(_BayesFactor):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return sceptical_bf(pairs.z_o, pairs.z_r, pairs.c)
 
 
@@ -141,12 +141,12 @@ class _NotRefuted(Rule):
 
 
 class _PredictionInterval(_NotRefuted):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return q_test_p(*pairs.estimates)
 
 
 class _SmallTelescopes(_NotRefuted):
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         return small_telescopes(*pairs.estimates, level=self.threshold).p
 
 

@@ -22,7 +22,7 @@ _NODES = 1 / (1 + np.exp(-np.pi * np.sinh(_STEPS)))
 _WEIGHTS = np.pi / 256 * np.cosh(_STEPS) / np.cosh(np.pi / 2 * np.sinh(_STEPS)) ** 2
 
 
-class Evidence(NamedTuple):
+class PairedZ(NamedTuple):
     """Pairs of findings. z is positive, and p one-sided, in the direction tested; c is the variance ratio."""
 
     z_o: Values
@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
     estimates: tuple[Values, ...]  # estimate and standard error of the original, then of the replication
 
     @classmethod
-    def of(cls, z_o: Values, z_r: Values, c: Values, estimates: tuple[Values, ...] = ()) -> "Evidence":
+    def of(cls, z_o: Values, z_r: Values, c: Values, estimates: tuple[Values, ...] = ()) -> "PairedZ":
         return cls(z_o, z_r, c, ndtr(-z_o), ndtr(-z_r), estimates)
 
 
@@ -57,7 +57,7 @@ class Rule(ABC):
     require_same_sign: bool = True
 
     @abstractmethod
-    def value(self, pairs: Evidence) -> Values:
+    def value(self, pairs: PairedZ) -> Values:
         """The p-value or Bayes factor of each pair."""
 
     @property

@@ -1,8 +1,9 @@
 """The rules' settings, and `verdicts`, by which assessments and simulations decide the nine of Huang et al. (2025)."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -52,16 +53,10 @@ class Rules:
                 "high_shrinkage",
             )
 
-    @cached_property
-    def each(self) -> dict[str, Rule]:
+    @property
+    def each(self) -> Mapping[str, Rule]:
         """Every rule at these settings, by name. The last two are the relaxed golden rules."""
-        settings = {name: getattr(self, name) for name in ("weight", "bf_threshold", "require_same_sign")}
-        each = {name: replace(rule, alpha=self.level, **settings) for name, rule in RULES.items()}
-        for share, dash in ((self.moderate_shrinkage, (4, 1.5)), (self.high_shrinkage, (1, 1))):
-            percent, alpha = round(100 * share), float(golden_level(share, self.level))
-            name, label = f"golden_{percent}", f"Golden, {percent}% shrinkage"
-            each[name] = replace(each["golden"], name=name, label=label, dash=dash, alpha=alpha)
-        return each
+        return _each(self)
 
     @property
     def golden_levels(self) -> dict[str, float]:
@@ -80,6 +75,17 @@ class Rules:
             limits = limits_of(self)
             moving = moving_limits(limits, controlled_curve(self.level), c)
             return dict(zip(self.names, verdicts(limits, z_o, z_r, p_o, p_r, c, *moving), strict=True))
+
+
+@lru_cache(maxsize=32)
+def _each(rules: Rules) -> dict[str, Rule]:
+    settings = {name: getattr(rules, name) for name in ("weight", "bf_threshold", "require_same_sign")}
+    each = {name: replace(rule, alpha=rules.level, **settings) for name, rule in RULES.items()}
+    for share, dash in ((rules.moderate_shrinkage, (4, 1.5)), (rules.high_shrinkage, (1, 1))):
+        percent, alpha = round(100 * share), float(golden_level(share, rules.level))
+        name, label = f"golden_{percent}", f"Golden, {percent}% shrinkage"
+        each[name] = replace(each["golden"], name=name, label=label, dash=dash, alpha=alpha)
+    return each
 
 
 class Cutoffs(NamedTuple):

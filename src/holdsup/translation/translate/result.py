@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from holdsup.mentions import Option
-from holdsup.meta.forest import Section, forest_plot
+from holdsup.meta.forest import ForestPart, forest_plot
 from holdsup.replication.rules import disagreement
 from holdsup.replication.rules.labels import LEADING, leading_first
 from holdsup.replication.rules.scoring import Score, finding, scores_of, verdict_table
@@ -18,7 +18,7 @@ from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Ta
 from holdsup.report.plots import short
 from holdsup.report.tabled import Tabled
 from holdsup.report.wording import ABSENT, interval, number, p_value, percent
-from holdsup.stats.replication.regions import Evidence
+from holdsup.stats.replication.regions import PairedZ
 from holdsup.stats.replication.rules import Rules
 from holdsup.tables import Usage
 from holdsup.translation.species import Finding, Review
@@ -208,9 +208,9 @@ class Translation(Tabled):
         return Tabular(header, rows, f"Pooled findings: {self.review.studies.measure_name}.")
 
     def _forest(self) -> Plot:
-        species = [Section(f"Pooled: {name}", found.pooled) for name, found in self._by_species.items()]
-        main = [Section("All animals", self.animal.pooled, with_studies=not species)]
-        main += [Section("Humans", self.human.pooled)] if self.human else []
+        species = [ForestPart(f"Pooled: {name}", found.pooled) for name, found in self._by_species.items()]
+        main = [ForestPart("All animals", self.animal.pooled, with_studies=not species)]
+        main += [ForestPart("Humans", self.human.pooled)] if self.human else []
         measure = self.review.studies.measure_name
         axis = f"{measure[0].upper()}{measure[1:]} ({'higher' if self.sign > 0 else 'lower'} is better)"
         plot = forest_plot([*species, *main], axis)
@@ -226,6 +226,6 @@ class Translation(Tabled):
         return replace(plot, caption=f"Studies by species. {plot.caption} Very wide ones run off the axis.", draw=draw)
 
 
-def _pair(animal: Finding, human: Finding | None) -> Evidence:
+def _pair(animal: Finding, human: Finding | None) -> PairedZ:
     z, se = (human.z, human.pooled.se) if human else (np.nan, np.nan)
-    return Evidence.of(np.array([animal.z]), np.array([z]), np.array([(animal.pooled.se / se) ** 2]))
+    return PairedZ.of(np.array([animal.z]), np.array([z]), np.array([(animal.pooled.se / se) ** 2]))
