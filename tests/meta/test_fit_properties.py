@@ -8,10 +8,11 @@ from meta_support import design_of, table
 from scipy.optimize import minimize, minimize_scalar
 from scipy.stats import chi2, norm
 
+from holdsup.meta.options import METHODS
 from holdsup.stats.meta import effects
 from holdsup.stats.meta.design import design
 from holdsup.stats.meta.models.profile import location_intervals, scale_intervals
-from holdsup.stats.meta.models.regression import METHODS, Model, fit
+from holdsup.stats.meta.models.regression import Model, fit
 from holdsup.stats.meta.models.three_level import SharedControls, fit_three_level
 from holdsup.stats.meta.selection.search import ModelSearch, Part
 from holdsup.stats.meta.selection.subsets import count_subsets, subsets

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdsup import InputError, explain, pool, select
-from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.models.regression import METHODS
+from holdsup.meta.options import METHODS, TESTS
 
 
 @st.composite

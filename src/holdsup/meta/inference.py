@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from holdsup.errors import InputError, between, choice
-from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.models.regression import METHODS, Model
+from holdsup.meta.options import METHODS, TESTS
+from holdsup.stats.meta.models.regression import Model
 
 
 class Inference(NamedTuple):

@@ -1,22 +1,16 @@
 """How large must the replication be?"""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-
 from holdsup.errors import InputError, between
-from holdsup.mentions import Option
 from holdsup.options import command
 from holdsup.replication.size.options import SizeOptions
+from holdsup.replication.size.result import Size
 from holdsup.replication.size.sizing import Sizing
-from holdsup.report import Block, Columns, Paragraph
-from holdsup.report.tabled import Tabled
-from holdsup.report.wording import number, percent
 from holdsup.stats.replication.priors import DESIGN_PRIORS, belief, prior_name
 from holdsup.tables.pairs import typed_study
 
 
 @command(SizeOptions)
-def size(options: SizeOptions) -> "Size":
+def size(options: SizeOptions) -> Size:
     """How large must the replication be? Its size and power curve under each rule and design prior.
 
     Returns
@@ -43,47 +37,3 @@ def size(options: SizeOptions) -> "Size":
     beliefs = {name: belief(z, name, shrinkage, (tau / se) ** 2) for name in DESIGN_PRIORS}
     sizing = Sizing.solve(z, se, beliefs, prior_name(options.design_prior), rules, options.power, n, alone=True)
     return Size(estimate, se, shrinkage, tau, sizing)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Size(Tabled):
-    """The size that a replication needs under each rule and design prior."""
-
-    estimate: float
-    se: float
-    shrinkage: float
-    tau: float
-    sizing: Sizing
-
-    @property
-    def title(self) -> str:
-        return "How large must the replication be?"
-
-    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
-        return {"sizes": self.sizing.columns, "curves": self.sizing.curves}
-
-    def blocks(self) -> list[Block]:
-        sizing = self.sizing
-        assumed = (
-            f"The original's estimate is {number(self.estimate)} with standard error {number(self.se)} "
-            f"(z = {number(sizing.z)}). Assumed: {percent(self.shrinkage)} shrinkage and "
-            + (
-                f"a standard deviation of {self.tau:g} between studies."
-                if self.tau
-                else "no variation between studies."
-            )
-        )
-        if self.shrinkage == 0:
-            assumed += f" Replications usually find smaller effects, so try {Option('shrinkage', 0.25)} or 0.5."
-        priors = (
-            "Conditional takes the shrunk estimate for the truth. Predictive allows for its uncertainty and for "
-            "variation between studies. Empirical Bayes does too, but estimates the shrinkage from the original's "
-            f"strength. The one-sided level is {sizing.rules.level:g}. Sizes assume the original's design and spread, "
-            "and normal estimates: for a t-test add at least one subject per group."
-        )
-        return [
-            Paragraph(sizing.finding("replication", "original's size"), "lead"),
-            Paragraph(assumed),
-            *sizing.blocks("replication", "original"),
-            Paragraph(priors, "note"),
-        ]

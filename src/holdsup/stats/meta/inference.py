@@ -8,12 +8,6 @@ from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
 
 from holdsup.stats.meta.weighted import Floats
 
-TESTS = {
-    "hartung-knapp": "Hartung–Knapp test",
-    "hartung-knapp-unfloored": "Hartung–Knapp test with κ not floored at 1",
-    "wald": "Wald test",
-}
-
 
 class Estimates(NamedTuple):
     estimate: Floats

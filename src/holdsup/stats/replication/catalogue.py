@@ -16,7 +16,7 @@ from holdsup.stats.replication.compatibility import q_test_p, small_telescopes
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.stats.replication.harmonic import harmonic_mean_p
 from holdsup.stats.replication.priors import Belief
-from holdsup.stats.replication.regions import ClosedFormRule, DesignRule, PairedZ, Rule
+from holdsup.stats.replication.regions import Bounds, ClosedFormRule, DesignRule, PairedZ, Rule
 from holdsup.stats.replication.sceptical import critical_z, sceptical_p
 
 
@@ -27,7 +27,7 @@ class _Significance(ClosedFormRule):
     def terms(self, z_o: Values, c: Values) -> tuple[Values, Values]:
         return upper_quantile(self.alpha), 0.0
 
-    def bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
+    def bounds(self, z_o: Values, c: Values) -> Bounds:
         """The original has no say, and so neither has its sign."""
         return self.published_bounds(z_o, c)
 
@@ -54,8 +54,8 @@ class _MetaAnalysis(_AtSquaredLevel, DesignRule):
     def value(self, pairs: PairedZ) -> Values:
         return meta_analysis_p(pairs.z_o, pairs.z_r, pairs.c, direction=1)
 
-    def published_bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
-        return -np.inf, (upper_quantile(self.threshold) * np.sqrt(1 + c) - z_o) / np.sqrt(c)
+    def published_bounds(self, z_o: Values, c: Values) -> Bounds:
+        return Bounds(-np.inf, (upper_quantile(self.threshold) * np.sqrt(1 + c) - z_o) / np.sqrt(c))
 
     def project_power(self, mean_o: Values, mean_r: Values, c: Values, two_sided: bool) -> Values:
         return ndtr(mean_o * np.sqrt(1 + c) - upper_quantile(self.threshold))
@@ -121,10 +121,10 @@ class _ReplicationBayesFactor(_BayesFactor, DesignRule):
     def value(self, pairs: PairedZ) -> Values:
         return replication_bf(pairs.z_o, pairs.z_r, pairs.c)
 
-    def published_bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
+    def published_bounds(self, z_o: Values, c: Values) -> Bounds:
         # The log Bayes factor is a downward parabola in z_r.
         half = np.sqrt((1 + c) * (z_o**2 + np.log1p(c) - 2 * np.log(self.threshold)))
-        return (-z_o - half) / np.sqrt(c), (half - z_o) / np.sqrt(c)
+        return Bounds((-z_o - half) / np.sqrt(c), (half - z_o) / np.sqrt(c))
 
 
 class _ScepticalBayesFactor(_BayesFactor):

@@ -154,7 +154,7 @@ def minimum_relative_effect(
     # At 1e60 every rule has reached its limit.
     z_o, c = np.abs(floats(z_original)[0]), np.minimum(positive(relative_size), 1e60)
     chosen = _rule(rule, level, two_sided, weight, bf_threshold, True)
-    share = chosen.bounds(z_o, c)[1] / (z_o * np.sqrt(c))
+    share = chosen.bounds(z_o, c).above / (z_o * np.sqrt(c))
     return where_valid(np.isfinite(share), np.where(share < 1e-20, 0.0, share))
 
 

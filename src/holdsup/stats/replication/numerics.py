@@ -1,4 +1,4 @@
-"""Roots and interpolation on arrays. SciPy's versions take longer to import than a whole command may take to run."""
+"""Roots and interpolation on arrays. SciPy's root finder takes 0.2 s to import, and at least twice as long to run."""
 
 from collections.abc import Callable
 from typing import NamedTuple

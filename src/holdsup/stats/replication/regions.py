@@ -22,6 +22,13 @@ _NODES = 1 / (1 + np.exp(-np.pi * np.sinh(_STEPS)))
 _WEIGHTS = np.pi / 256 * np.cosh(_STEPS) / np.cosh(np.pi / 2 * np.sinh(_STEPS)) ** 2
 
 
+class Bounds(NamedTuple):
+    """The replication succeeds when its z is below the first or above the second."""
+
+    below: Values
+    above: Values
+
+
 class PairedZ(NamedTuple):
     """Pairs of findings. z is positive, and p one-sided, in the direction tested; c is the variance ratio."""
 
@@ -72,15 +79,14 @@ class DesignRule(Rule):
     """A rule for which a replication can be planned."""
 
     @abstractmethod
-    def published_bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
-        """The replication succeeds when its z is below the first bound or above the second."""
+    def published_bounds(self, z_o: Values, c: Values) -> Bounds:
+        """As the rule was published, with no further condition on signs."""
 
-    def bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
-        """The same, with any condition on signs."""
-        below, above = self.published_bounds(z_o, c)
+    def bounds(self, z_o: Values, c: Values) -> Bounds:
+        published = self.published_bounds(z_o, c)
         if self.require_same_sign:
-            return -np.inf, np.where(z_o <= 0, np.inf, np.maximum(above, 0))
-        return below, above
+            return Bounds(-np.inf, np.where(z_o <= 0, np.inf, np.maximum(published.above, 0)))
+        return published
 
     def power(self, z_o: Values, c: Values, belief: Belief, *, either_sign: bool = False) -> Values:
         below, above = self.bounds(z_o, c)
@@ -121,11 +127,11 @@ class DesignRule(Rule):
             rule = replace(self, alpha=alpha, weight=weight)
             end = np.maximum(mean_o, weakest) + 9
             # The sceptical rule is symmetric in the two studies, so its bound also says where the integrand steps up.
-            step = np.clip(rule.published_bounds(mean_r, c)[1], weakest, end)
+            step = np.clip(rule.published_bounds(mean_r, c).above, weakest, end)
             total = 0.0
             for low, high in ((weakest, step), (step, end)):
                 z_o = low + (high - low) * _NODES
-                integrand = np.exp(-0.5 * (z_o - mean_o) ** 2) * ndtr(mean_r - rule.published_bounds(z_o, c)[1])
+                integrand = np.exp(-0.5 * (z_o - mean_o) ** 2) * ndtr(mean_r - rule.published_bounds(z_o, c).above)
                 total += ((high - low) * integrand * _WEIGHTS).sum(axis=1)
             return total / np.sqrt(2 * np.pi)
 
@@ -139,9 +145,9 @@ class ClosedFormRule(DesignRule):
     def terms(self, z_o: Values, c: Values) -> tuple[Values, Values]:
         """v and q. v is infinite where the rule cannot succeed."""
 
-    def published_bounds(self, z_o: Values, c: Values) -> tuple[Values, Values]:
+    def published_bounds(self, z_o: Values, c: Values) -> Bounds:
         v, q = self.terms(z_o, c)
-        return -np.inf, where_valid(np.isfinite(z_o), np.where(q > 0, np.sqrt(v * v + q * c), v))
+        return Bounds(-np.inf, where_valid(np.isfinite(z_o), np.where(q > 0, np.sqrt(v * v + q * c), v)))
 
     def size(self, z_o: Values, power: Values, belief: Belief) -> Values:
         (v, q), (m, spread), u = self.terms(z_o, 1.0), belief, -upper_quantile(power)

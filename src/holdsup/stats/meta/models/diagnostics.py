@@ -27,10 +27,8 @@ def influence(whole: Fit, *, refit: bool = False) -> Influence:
     """Residuals and influence, with the heterogeneity held at its estimate or else refitted without each row."""
     solution = whole.solution
     spare = np.where(solution.spare > LEAST_SPARE, solution.spare, np.nan)
-    residual, standardised = (
-        solution.weighted_residuals * np.sqrt(whole.total),
-        solution.weighted_residuals / spare**0.5,
-    )
+    residual = solution.weighted_residuals * np.sqrt(whole.total)
+    standardised = solution.weighted_residuals / spare**0.5
     deleted = np.array([residual / spare, whole.total / spare, standardised**2 * (1 - spare) / spare])
     if refit:
         deleted = np.array([_refitted(whole, row) for row in range(len(spare))]).T

@@ -55,7 +55,8 @@ def scale_intervals(whole: Fit, level: float = 0.95) -> list[Interval]:
 
         def curve(shift: float) -> float:
             offset, own = (estimate + shift) * (fixed @ z), (free @ alpha)[None]
-            return scale_fits(whole.columns, chosen, whole.v, free @ z, likelihood, own, starts @ free.T, offset)[0][0]
+            fits = scale_fits(whole.columns, chosen, whole.v, free @ z, likelihood, own, starts @ free.T, offset)
+            return fits.loglik[0]
 
         lower, upper = _ends(curve, whole.loglik, float(np.linalg.norm(contrast)) / 4, level)
         return estimate + lower, estimate + upper

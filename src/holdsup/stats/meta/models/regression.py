@@ -17,16 +17,6 @@ from holdsup.stats.meta.solvers.scale import LARGEST_LOG, ScaleFits, scale_fits
 from holdsup.stats.meta.solvers.starts import constant_starts, sloped_starts
 from holdsup.stats.meta.weighted import Flags, Floats, Likelihood, log_likelihood
 
-METHODS = {
-    "reml": "REML",
-    "ml": "ML",
-    "dl": "DerSimonian–Laird",
-    "he": "Hedges",
-    "pm": "Paule–Mandel",
-    "sj": "Sidik–Jonkman",
-    "ee": "equal effects",
-}
-
 
 class Unbounded(ValueError):
     """Without the floor on φ, this likelihood has no maximum."""

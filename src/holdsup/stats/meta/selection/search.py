@@ -54,19 +54,18 @@ class ModelSearch:
     def scores(self, masks: Masks, scale_masks: Masks) -> Floats:
         """The log-likelihood, infinite if unbounded, and the leave-one-out deviance or NaN, as [2, scales, models]."""
         chosen = self.location.flags(masks)
-        constant = (
-            self.sweep.fits(masks) if self.sweep else constant_fits(self.columns, chosen, self.v, self.likelihood)
-        )
+        fits = self.sweep.fits(masks) if self.sweep else constant_fits(self.columns, chosen, self.v, self.likelihood)
+        constant, constant_loglik = fits
         scores = np.full((2, len(scale_masks), len(masks)), np.nan)
         for place, flags in enumerate(self.scale.flags(scale_masks)):
             z = design(self.scale.covariates[flags[1:]]).columns
-            scores[0, place] = constant[1]
+            scores[0, place] = constant_loglik
             if len(z) > 1:
-                scores[0, place] = best_scales(self.columns, chosen, self.v, z, self.likelihood, constant[0]).loglik
+                scores[0, place] = best_scales(self.columns, chosen, self.v, z, self.likelihood, constant).loglik
             if self.leave_one_out and len(self.scale.covariates):
                 scores[1, place] = sum(self._refitted_deviances(chosen, z, row) for row in range(len(self.y)))
             elif self.leave_one_out:
-                scores[1, place] = self._deviances(chosen, constant[0][:, None]).sum(axis=1)
+                scores[1, place] = self._deviances(chosen, constant[:, None]).sum(axis=1)
         return scores
 
     def _deviances(self, chosen: Flags, heterogeneity: Floats) -> Floats:

@@ -38,14 +38,8 @@ class Sweep:
         """τ² or φ, and the log-likelihood, of each set of terms."""
         squares, log_determinants = self._eliminate(masks)
         p, (additive, reml, floor) = column_counts(masks, self.always, self.widths)[:, None], self.likelihood
-        parts = (
-            self.n,
-            p,
-            self.log_variances,
-            squares[:, :-1],
-            log_determinants[:, :-1] - log_determinants[:, -1:],
-            reml,
-        )
+        log_ratio = log_determinants[:, :-1] - log_determinants[:, -1:]
+        parts = self.n, p, self.log_variances, squares[:, :-1], log_ratio, reml
         if not additive:
             return np.array(best_factor(*parts, floor))[..., 0]
         position, height = _peaks(log_likelihood(*parts))

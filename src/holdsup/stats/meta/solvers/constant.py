@@ -20,7 +20,18 @@ from holdsup.stats.meta.weighted import (
     sum_of_logs,
 )
 
-Problem = tuple[Floats, Floats, Floats, Floats, Floats, float, bool]  # columns, v, work space, ln|X'X|, REML
+
+class _Problem(NamedTuple):
+    """One model, with work space: `q` and `r` for `solve`, and each row's `total` variance and leverage `h`."""
+
+    columns: Floats
+    v: Floats
+    q: Floats
+    r: Floats
+    total: Floats
+    h: Floats
+    log_design: float  # ln|X'X|
+    reml: bool
 
 
 class Solution(NamedTuple):
@@ -79,11 +90,9 @@ def constant_fits(columns: Floats, chosen: Flags, v: Floats, likelihood: Likelih
     additive, reml, floor = likelihood
     fits = np.empty((4, len(chosen)))
     _constant_fits(columns, chosen, v, additive, reml, fits)
-    tau2, *parts = fits
-    n, p = len(v), chosen.sum(axis=1)
-    if additive:
-        return np.array([tau2, log_likelihood(n, p, parts[0], parts[1], parts[2], reml)])
-    return np.array(best_factor(n, p, parts[0], parts[1], parts[2], reml, floor))
+    tau2, log_variances, squares, log_ratio = fits
+    parts = len(v), chosen.sum(axis=1), log_variances, squares, log_ratio, reml
+    return np.array([tau2, log_likelihood(*parts)] if additive else best_factor(*parts, floor))
 
 
 @kernel
@@ -93,7 +102,7 @@ def _constant_fits(columns: Floats, chosen: Flags, v: Floats, additive: bool, re
         smallest, largest = min(smallest, variance), max(largest, variance)
     for model in range(len(chosen)):
         subset, q, r, log_design = chosen_columns(columns, chosen[model])
-        problem = (subset, v, q, r, np.empty((2, len(v))), log_design, reml)
+        problem = _Problem(subset, v, q, r, np.empty(len(v)), np.empty(len(v)), log_design, reml)
         tau2 = 0.0
         if additive:
             unweighted = 0.0
@@ -106,35 +115,33 @@ def _constant_fits(columns: Floats, chosen: Flags, v: Floats, additive: bool, re
 
 
 @jitable
-def _solve_at(tau2: float, problem: Problem) -> tuple[float, float]:
-    columns, v, q, r, work, _, _ = problem
-    for i in range(len(v)):
-        work[0, i] = v[i] + tau2
-    return solve(columns, work[0], q, r)
+def _solve_at(tau2: float, problem: _Problem) -> tuple[float, float]:
+    for i in range(len(problem.v)):
+        problem.total[i] = problem.v[i] + tau2
+    return solve(problem.columns, problem.total, problem.q, problem.r)
 
 
 @jitable
-def _likelihood_parts(tau2: float, problem: Problem) -> tuple[float, float, float]:
+def _likelihood_parts(tau2: float, problem: _Problem) -> tuple[float, float, float]:
     squares, log_determinant = _solve_at(tau2, problem)
-    return sum_of_logs(problem[4][0]), squares, log_determinant - problem[5]
+    return sum_of_logs(problem.total), squares, log_determinant - problem.log_design
 
 
 @jitable
-def _loglik(tau2: float, problem: Problem) -> float:
+def _loglik(tau2: float, problem: _Problem) -> float:
     log_variances, squares, log_ratio = _likelihood_parts(tau2, problem)
-    return log_likelihood(len(problem[1]), len(problem[0]) - 1, log_variances, squares, log_ratio, problem[6])
+    return log_likelihood(len(problem.v), len(problem.columns) - 1, log_variances, squares, log_ratio, problem.reml)
 
 
 @jitable
-def _score(tau2: float, problem: Problem) -> float:
+def _score(tau2: float, problem: _Problem) -> float:
     """u'u / tr T - 1, which has the score's sign."""
     _solve_at(tau2, problem)
-    _, v, q, _, work, _, reml = problem
-    total, h = work[0], work[1]
+    q, total, h, reml = problem.q, problem.total, problem.h, problem.reml
     if reml:
         leverages(q, h)
     squares = trace = 0.0
-    for i in range(len(v)):
+    for i in range(len(total)):
         weight = 1 / total[i]
         squares += weight * q[-1, i] ** 2
         trace += weight * (1.0 if not reml else 1 - h[i] if h[i] < 0.5 else complement(q, h, i))

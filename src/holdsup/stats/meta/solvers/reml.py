@@ -16,8 +16,6 @@ from holdsup.compiled import inlined, jitable, kernel
 from holdsup.stats.meta.solvers.scan import global_maximum
 from holdsup.stats.meta.weighted import Floats
 
-Studies = tuple[Floats, Floats, float, float]  # estimates, variances, the most precise estimate and its variance
-
 # Past this ratio of variances tr P² loses too many digits for Newton's method and the proof.
 _WIDEST_RATIO = 1e4
 
@@ -29,6 +27,13 @@ class RemlFits(NamedTuple):
     estimate: Floats
     se: Floats
     kappa: Floats
+
+
+class _Studies(NamedTuple):
+    y: Floats
+    v: Floats
+    centre: float  # the most precise estimate
+    smallest: float  # its variance
 
 
 def reml_batch(estimates: ArrayLike, variances: ArrayLike) -> RemlFits:
@@ -63,7 +68,7 @@ def reml(y: Floats, v: Floats) -> tuple[float, float, float, float]:
     for i in range(1, len(y)):
         centre = y[i] if v[i] < smallest else centre
         smallest, largest = min(smallest, v[i]), max(largest, v[i])
-    studies = (y, v, centre, smallest)
+    studies = _Studies(y, v, centre, smallest)
     if len(y) <= 2:
         tau2 = max(0.0, ((y[0] - y[-1]) ** 2 - smallest - largest) / 2)
     else:
@@ -75,7 +80,7 @@ def reml(y: Floats, v: Floats) -> tuple[float, float, float, float]:
 
 
 @inlined
-def _weighted_mean(tau2: float, studies: Studies) -> tuple[float, float, float]:
+def _weighted_mean(tau2: float, studies: _Studies) -> tuple[float, float, float]:
     """The total weight, the weighted mean's distance from the most precise study, and Q."""
     y, v, centre, _ = studies
     total = first = second = 0.0
@@ -90,7 +95,7 @@ def _weighted_mean(tau2: float, studies: Studies) -> tuple[float, float, float]:
 
 
 @inlined
-def _moments(tau2: float, studies: Studies) -> tuple[float, float, float]:
+def _moments(tau2: float, studies: _Studies) -> tuple[float, float, float]:
     """A/B, and the mean of w under the terms of A and of B, in units of the largest weight."""
     y, v, centre, smallest = studies
     unit = smallest + tau2
@@ -111,13 +116,12 @@ def _moments(tau2: float, studies: Studies) -> tuple[float, float, float]:
 
 
 @inlined
-def _only_maximum(studies: Studies, largest: float) -> float:
+def _only_maximum(studies: _Studies, largest: float) -> float:
     """The maximum that Newton's method finds from 0, or -1 unless it is proved to be the only one."""
-    smallest = studies[3]
     tau2 = 0.0
     for _ in range(12):
         ratio, mean_a, mean_b = _moments(tau2, studies)
-        unit = smallest + tau2
+        unit = studies.smallest + tau2
         if tau2 == 0 and ratio <= 1:
             return 0.0 if _falls_after(ratio, mean_a, mean_b, unit / largest) else -1.0
         curvature = 2 * mean_a - mean_b
@@ -155,7 +159,7 @@ def _stays_positive(constant: float, linear: float, square: float, reach: float)
 
 
 @jitable
-def _scan(studies: Studies, largest: float) -> float:
+def _scan(studies: _Studies, largest: float) -> float:
     y, _, centre, smallest = studies
     spread = 0.0
     for estimate in y:
@@ -164,7 +168,7 @@ def _scan(studies: Studies, largest: float) -> float:
 
 
 @jitable
-def _score(tau2: float, studies: Studies) -> float:
+def _score(tau2: float, studies: _Studies) -> float:
     """A/B - 1, which has the score's sign. B is a running sum, since Σw - Σw²/Σw is noise when one study dominates."""
     y, v, centre, smallest = studies
     unit = smallest + tau2
@@ -179,9 +183,9 @@ def _score(tau2: float, studies: Studies) -> float:
 
 
 @jitable
-def _loglik(tau2: float, studies: Studies) -> float:
+def _loglik(tau2: float, studies: _Studies) -> float:
     total, _, deviance = _weighted_mean(tau2, studies)
-    unit = studies[3]
-    for variance in studies[1]:
+    unit = studies.smallest
+    for variance in studies.v:
         deviance += math.log((variance + tau2) / unit)
     return -(deviance + math.log(total * unit)) / 2
