@@ -16,7 +16,7 @@ from rich.console import Console
 import holdsup
 from holdsup import stats
 from holdsup.cli.commands import SUBCOMMANDS
-from holdsup.cli.main import COMMANDS, build
+from holdsup.cli.main import build
 from holdsup.cli.output import Output
 from holdsup.cli.parsing import syntax_of
 from holdsup.options import Declaration
@@ -29,7 +29,7 @@ _SHARED = {"reading": Reading, "running": Resuming, "output": Output}
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
     if "<!-- help -->" in markdown:
-        return markdown.replace("<!-- help -->", "\n".join(map(_help, COMMANDS)))
+        return markdown.replace("<!-- help -->", "\n".join(map(_help, SUBCOMMANDS)))
     entries = (f"::: {getattr(stats, name).__module__}.{name}" for name in stats.__all__)
     return markdown.replace("<!-- stats -->", "\n\n".join(entries)) if "<!-- stats -->" in markdown else markdown
 

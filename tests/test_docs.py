@@ -1,6 +1,5 @@
 """The examples in the manual, the README and --help run as they are written."""
 
-import inspect
 import re
 import shlex
 
@@ -8,8 +7,6 @@ import pytest
 from support import ROOT, command
 
 from holdsup.cli.commands import SUBCOMMANDS
-from holdsup.cli.example import example as example_command
-from holdsup.cli.main import COMMANDS
 
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.S | re.M)
 PAGES = [
@@ -42,9 +39,8 @@ def test_the_examples_of_a_page_run(page, run):
                 run(line)
 
 
-@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "app"])
+@pytest.mark.parametrize("name", [name for name in SUBCOMMANDS if name != "app"])
 def test_the_example_in_help_runs_in_an_empty_folder(name, run):
-    description = SUBCOMMANDS[name].help if name in SUBCOMMANDS else inspect.getdoc(example_command)
-    (example,) = re.findall(r"^Example: (.*?)(?:\n\n|\Z)", description, re.S | re.M)
+    example = SUBCOMMANDS[name].options.example
     assert f"holdsup {name}" in example
     run(" ".join(example.split()))

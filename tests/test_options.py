@@ -20,13 +20,18 @@ from holdsup.experiments import options as experiments
 from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.outcomes import DISTRIBUTIONS
 from holdsup.experiments.plan.options import PlanOptions
+from holdsup.files import Upload
 from holdsup.mentions import Command, Option, Voice, speaking
 from holdsup.meta import options as meta
 from holdsup.meta.data.measures import MEASURES
 from holdsup.meta.pool.options import PoolOptions
+from holdsup.meta.select.analysis import CRITERIA
+from holdsup.meta.select.options import SelectOptions
 from holdsup.options import Takes, option
 from holdsup.options import command as declared_command
 from holdsup.stats.experiments import adjustments
+from holdsup.stats.meta.inference import TESTS
+from holdsup.stats.meta.models.regression import METHODS
 
 ANIMALS = holdsup.example("made_up_animals")
 
@@ -58,11 +63,13 @@ def test_the_manuals_tables_are_up_to_date():
     with_tables = runpy.run_path(ROOT / "docs" / "hooks.py")["with_tables"]
     pages = {page.name: page.read_text("utf-8") for page in ROOT.glob("docs/**/*.md")}
     assert [name for name, text in pages.items() if with_tables(text) != text] == [], "run: python docs/hooks.py"
-    assert [name for name in SUBCOMMANDS if f"<!-- options of {name} -->" not in pages[f"{name}.md"]] == []
+    names = [name for name, each in SUBCOMMANDS.items() if each.has_result]
+    assert [name for name in names if f"<!-- options of {name} -->" not in pages[f"{name}.md"]] == []
 
 
 def test_the_choices_on_offer_are_those_that_the_library_knows():
     assert set(meta.MEASURE.words) == {*MEASURES, "difference", "ratio"}
+    assert (meta.METHODS, meta.TESTS, SelectOptions.declared["criterion"].choices) == (METHODS, TESTS, CRITERIA)
     assert set(experiments.ADJUSTMENTS) == set(adjustments.NAMES)
     assert set(experiments.DESIGNS) == set(DESIGNS)
     assert set(PlanOptions.declared["distribution"].words) == set(DISTRIBUTIONS)
@@ -85,6 +92,7 @@ def test_a_visitor_cannot_choose_the_servers_paths_or_threads(tool):
         ("pool a.csv b.csv", "'b.csv' belongs to no option"),
         ("pool a.csv --where sex", "--where takes COLUMN=VALUE, but got 'sex'"),
         ("pool a.csv --column se=a --column se=b", "--column gives 'se' twice"),
+        ("size --original 1 0.3 --design-prior predictiv", "--design-prior cannot be 'predictiv'"),
         ("pool a.csv --format cvs", "Did you mean 'csv'?"),
     ],
 )
@@ -98,6 +106,27 @@ def test_a_mistyped_line_is_explained(line, words, capsys):
 def test_an_unknown_keyword_is_named_with_the_nearest_one(error):
     with pytest.raises(error, match=r"Unknown option 'clustr'\. Did you mean 'cluster'\?"):
         holdsup.pool(ANIMALS, clustr="study")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords", "words"),
+    [
+        ((ANIMALS,), {}, "missing .* 'benefit'"),
+        ((ANIMALS, "lower"), {}, "too many positional"),
+        ((ANIMALS,), {"data": ANIMALS, "benefit": "lower"}, "multiple values"),
+    ],
+)
+def test_a_call_that_does_not_fit_the_signature_fails_as_in_python(arguments, keywords, words):
+    with pytest.raises(TypeError, match=words):
+        holdsup.translate(*arguments, **keywords)
+
+
+def test_a_keyword_overrides_the_files_key_under_either_name():
+    file = Upload("mine.toml", b"format = 1\ngroups = 2\nn = 4\nreps = 100\nscale = 2\nweight = 0.3")
+    kept, changed = (
+        holdsup.plan(file, **given).evaluation.experiment.design for given in ({}, {"sd": 3, "omega": 0.6})
+    )
+    assert (kept.sd, kept.weight, changed.sd, changed.weight) == (2, 0.3, 3, 0.6)
 
 
 def test_the_reports_keys_reach_the_command(capsys, tmp_path):

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
+from holdsup.mentions import named
+
 _MOST_LISTED = 12
 
 
@@ -46,12 +48,13 @@ def choice(option: str, value: object, allowed: Collection[str]) -> str:
     for word in allowed:
         if word.casefold().replace("_", "-") == spelled:
             return word
-    raise InputError(f"{option} cannot be {value!r}. {suggestion(str(value), allowed)}", option)
+    raise InputError(f"{named(option)} cannot be {value!r}. {suggestion(str(value), allowed)}", option)
 
 
 def between(option: str, value: float, low: float, high: float, *, ends: bool = False) -> float:
     """`value`, if it lies between the bounds; `ends` allows the bounds themselves."""
     if not (low <= value <= high if ends else low < value < high):
         span = f"from {low:,.10g} to {high:,.10g}" if ends else f"above {low:,.10g} and below {high:,.10g}"
-        raise InputError(f"{option} must be {span.removesuffix(' and below inf')}, but it is {value!r}.", option)
+        span = span.removesuffix(" and below inf")
+        raise InputError(f"{named(option)} must be {span}, but it is {value!r}.", option)
     return value

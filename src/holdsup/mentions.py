@@ -38,6 +38,15 @@ class Voice:
     def command(self, command: Command) -> str:
         return f"holdsup.{command.name}()"
 
+    def rewords(self, name: str) -> bool:
+        """Whether this is an option that the interface offers under a name of its own."""
+        return False
+
+
+def named(name: str) -> str:
+    """For the checks that serve options and other values alike: an option as it is worded, or else the name."""
+    return str(Option(name)) if _voice.get().rewords(name) else name
+
 
 _voice: ContextVar[Voice] = ContextVar("voice", default=Voice())  # noqa: B039 (a voice has no state)
 

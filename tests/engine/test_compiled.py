@@ -44,8 +44,8 @@ def test_kernels_run_where_no_cache_can_be_written(run, tmp_path):
 
 def test_importing_and_help_load_nothing_heavy():
     script = (
-        "import sys; from holdsup.cli.main import COMMANDS, run\n"
-        "for name in COMMANDS: run([name, '--help'])\n"
+        "import sys; from holdsup.cli.main import SUBCOMMANDS, run\n"
+        "for name in SUBCOMMANDS: run([name, '--help'])\n"
         "assert not {'numpy', 'pydantic', 'numba', 'starlette'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

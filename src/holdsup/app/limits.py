@@ -1,38 +1,23 @@
 """How much one server lets its visitors ask for."""
 
 import math
-from dataclasses import dataclass
 
 from holdsup.errors import InputError, between
-from holdsup.experiments.simulation.evaluation import DEFAULT_MAX_REPS
+from holdsup.experiments.spec.keys import DEFAULT_MAX_REPS
+from holdsup.options import Options
+from holdsup.options.server import LimitOptions
+from holdsup.options.shell import flag_of
 from holdsup.tables.sources import MAX_BYTES
 
 
-@dataclass(frozen=True, kw_only=True)
-class Limits:
+class Limits(LimitOptions):
     """The limits that the app states on every page and enforces.
 
-    Parameters
-    ----------
-    upload_mb : float
-        The size of one file, or of the cells pasted into one box.
-    reps : int
-        Repetitions of one simulation.
-    seconds : float
-        The time of one run, not counting any wait for its turn.
-    long_runs : int
-        Long runs that work at once. Others wait their turn; quick runs never wait.
-    visitors : int
-        Open browser tabs.
+    Its keywords are `upload_mb`, `reps`, `seconds`, `long_runs` and `visitors`.
     """
 
-    upload_mb: float = 10
-    reps: int = 10_000_000
-    seconds: float = 600
-    long_runs: int = 4
-    visitors: int = 100
-
-    def __post_init__(self) -> None:
+    def __init__(self, **limits: float) -> None:
+        Options.__init__(self, **limits)
         between("The upload limit", self.upload_mb, 0.001, MAX_BYTES / 1e6, ends=True)
         # A light near its threshold takes this many by default.
         between("The limit on repetitions", self.reps, DEFAULT_MAX_REPS, 10**11, ends=True)
@@ -48,10 +33,13 @@ class Limits:
     def too_large(self) -> str:
         return f"This is larger than the limit of {self.upload_mb:g} MB. Keep only the rows and columns you need."
 
+    def how_to_raise(self, limit: str) -> str:
+        return f"raise it with `holdsup app {flag_of(limit, self.declared)}` on your own computer"
+
     def check_reps(self, option: str, reps: int | None) -> None:
         if reps is not None and reps > self.reps:
             raise InputError(
-                f"{reps:,} repetitions are past this server's limit of {self.reps:,}. Use fewer, or raise it with "
-                "`holdsup app --max-reps` on your own computer.",
+                f"{reps:,} repetitions are past this server's limit of {self.reps:,}. Use fewer, or "
+                f"{self.how_to_raise('reps')}.",
                 option,
             )

@@ -30,6 +30,9 @@ class PageVoice(Voice):
     def command(self, command: Command) -> str:
         return _PLACES.get(command.name, f"`holdsup {command.name}`")
 
+    def rewords(self, name: str) -> bool:
+        return name in self._fields and self._fields[name].role == "option"
+
 
 def _typed(value: object) -> str:
     if isinstance(value, Mapping):

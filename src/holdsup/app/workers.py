@@ -67,7 +67,7 @@ class Workers:
             future.exception()
             raise InputError(
                 f"The run was stopped at this server's limit of {self._limits.seconds:g} seconds. Ask for less, or "
-                "raise it with `holdsup app --max-seconds` on your own computer.",
+                f"{self._limits.how_to_raise('seconds')}.",
                 "time",
             )
         return future.result()

@@ -1,4 +1,4 @@
-"""Every command that gives a result, with what is particular to its command line."""
+"""Every command, with what is particular to its command line."""
 
 import sys
 from dataclasses import replace
@@ -9,6 +9,7 @@ import holdsup
 from holdsup.cli.design import PLAN, SEARCH
 from holdsup.cli.output import OUTPUT
 from holdsup.cli.subcommand import Subcommand
+from holdsup.cli.utilities import APP, EXAMPLE
 from holdsup.errors import InputError
 from holdsup.experiments.compare.options import CompareOptions, OwnComparisons, with_own_comparisons
 from holdsup.experiments.confirm.options import ConfirmOptions
@@ -81,6 +82,6 @@ SECTIONS = {
         Subcommand("explain", ExplainOptions, Predicting.declared, explain_or_predict),
         Subcommand("select", SelectOptions),
     ],
-    "More": [Subcommand("reproduce", ReproduceOptions, call=_reproduce, without=("plot",))],
+    "More": [Subcommand("reproduce", ReproduceOptions, call=_reproduce, without=("plot",)), APP, EXAMPLE],
 }
 SUBCOMMANDS = {each.name: each for section in SECTIONS.values() for each in section}

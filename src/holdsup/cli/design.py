@@ -15,24 +15,21 @@ from holdsup.experiments.search.options import SearchOptions
 from holdsup.experiments.spec.keys import ANALYSIS
 from holdsup.experiments.spec.typed import contrast_weights, typed_groups
 from holdsup.files import write_new
+from holdsup.model.comparison_keys import Comparison
 from holdsup.options import Takes, option, varied
 
-_OWN = option("", "", default=None, section=ANALYSIS, takes=Takes.LINES, metavar="FACTOR")
-_KEYS = PlanOptions.declared
+_KEYS, _EFFECTS = PlanOptions.declared, Comparison.declared
 _TYPED = {
     "groups": replace(_KEYS["groups"], more="For plan, several numbers or a range such as 2..10 make a grid."),
     "sd": replace(_KEYS["sd"], help="Between animals, or one for each group.", takes=Takes.NUMBERS),
     "location": replace(_KEYS["location"], more="Or one for each group.", takes=Takes.NUMBERS),
     "pair": varied(PAIR, section=ANALYSIS),
-    "main": varied(_OWN, help="A factor whose main effects are compared."),
-    "interaction": varied(_OWN, help="Two factors whose interactions are compared.", takes=Takes.PAIRS, metavar="A B"),
-    "simple": varied(_OWN, help="A factor whose levels are compared within each combination of the others."),
-    "within": varied(
-        _OWN, help="Keep --main, --interaction and --simple to this level.", takes=Takes.ASSIGNMENTS,
-        metavar="FACTOR=LEVEL",
-    ),
+    "main": varied(_EFFECTS["main"], section=ANALYSIS, takes=Takes.LINES, metavar="FACTOR"),
+    "interaction": varied(_EFFECTS["interaction"], section=ANALYSIS, takes=Takes.PAIRS),
+    "simple": varied(_EFFECTS["simple"], section=ANALYSIS, takes=Takes.LINES, metavar="FACTOR"),
+    "within": varied(_EFFECTS["within"], section=ANALYSIS, takes=Takes.ASSIGNMENTS, metavar="FACTOR=LEVEL"),
     "contrast": varied(CONTRAST, section=ANALYSIS),
-}  # fmt: skip
+}
 _SAVE = option(
     "", "A new file in which to save the best design, for holdsup plan.",
     default=None, section=OUTPUT, takes=Takes.NEW_FILE,

@@ -15,10 +15,6 @@ from holdsup.cli.voice import ShellVoice
 from holdsup.errors import InputError, listing
 from holdsup.mentions import speaking
 
-# These give no result, and are plain functions in the modules of their names.
-_OTHERS = {"app": "All of this in the browser, without code.", "example": "List the example files, or copy one here."}
-COMMANDS = [*SUBCOMMANDS, *_OTHERS]
-
 
 def build(chosen: Sequence[str] = ()) -> App:
     """The `chosen` commands describe themselves in full; the others by their question alone."""
@@ -40,8 +36,6 @@ def build(chosen: Sequence[str] = ()) -> App:
                 root.command(
                     parsed({}, each.run), name=each.name, help=each.options.question, group=group, sort_key=order
                 )
-    for name, question in _OTHERS.items():
-        root.command(f"holdsup.cli.{name}:{name}", name=name, help=None if name in chosen else question, group=group)
     return root
 
 

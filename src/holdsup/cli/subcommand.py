@@ -22,6 +22,7 @@ class Subcommand:
     own: Mapping[str, Declaration] = field(default_factory=dict)
     call: Callable[..., object] | None = None
     without: Sequence[str] = ()
+    has_result: bool = True
 
     @property
     def help(self) -> str:
@@ -33,15 +34,21 @@ class Subcommand:
         return in_order({name: each for name, each in offered.items() if name not in self.without})
 
     def run(self, given: dict[str, Any]) -> None:
+        call = self.call or getattr(holdsup, self.name)
+        if not self.has_result:
+            call(**given)
+            return
         files = {name: value for name, value in given.items() if self.declared[name].takes is Takes.NEW_FILE}
         inputs = [value for name, value in given.items() if self.declared[name].takes in (Takes.TABLE, Takes.SETTINGS)]
         output = Output(**{name: given.pop(name) for name in self._output if name in given})
         for path in (*files.values(), *(output.output or ())):
             check_destination(path, inputs)
-        output.show(partial(self.call or getattr(holdsup, self.name), **given))
+        output.show(partial(call, **given))
 
     @cached_property
     def _output(self) -> dict[str, Declaration]:
+        if not self.has_result:
+            return {}
         offered = {name: each for name, each in Output.declared.items() if name not in self.options.declared}
         tables = [*self.options.tables, *(["left-out"] if issubclass(self.options, Reading) else [])]
         for name, names in (("table", tables), ("plot", self.options.plots)):

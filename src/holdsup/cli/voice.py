@@ -18,3 +18,8 @@ class ShellVoice(Voice):
 
     def command(self, command: Command) -> str:
         return f"`holdsup {command.name}`"
+
+    def rewords(self, name: str) -> bool:
+        # A key may have come from the settings file, and an argument has no flag.
+        each = self._declared.get(name)
+        return each is not None and not each.is_key and not each.is_argument

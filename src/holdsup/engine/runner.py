@@ -18,8 +18,8 @@ from holdsup.engine.executors import open_executor
 from holdsup.engine.progress import progress
 from holdsup.engine.tally import Tally, add
 from holdsup.errors import between
+from holdsup.options.shared import DEFAULT_SEED
 
-DEFAULT_SEED = 2026
 _SAVE_EVERY_SECONDS = 1.0
 
 # Simulates so many repetitions. It must be picklable to run on other machines.

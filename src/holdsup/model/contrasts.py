@@ -11,6 +11,7 @@ import numpy as np
 
 from holdsup.errors import InputError, choice, listing, suggestion
 from holdsup.mentions import Option
+from holdsup.model.comparison_keys import Comparison
 from holdsup.stats.experiments.contrasts import Family
 
 FAMILIES = ("all", "control", "main-effects", "interactions", "simple-effects")
@@ -118,9 +119,9 @@ class GroupLayout:
         return (contrast for contrasts in each[word]() for contrast in contrasts)
 
     def _described(self, keys: Any) -> Iterator[Contrast]:
-        from holdsup.model.comparison_keys import checked  # pydantic loads only for comparisons that need it
+        from holdsup.tables.settings import validated  # pydantic loads only for comparisons that need it
 
-        item = checked(keys)
+        item = keys if isinstance(keys, Comparison) else validated(Comparison, keys, "comparisons")
         if sum(kind is not None for kind in (item.main, item.interaction, item.simple, item.weights)) != 1:
             raise InputError("comparisons: give each one of main, interaction, simple and weights.", "comparisons")
         if item.weights is not None:

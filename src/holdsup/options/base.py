@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache
 from inspect import Parameter, Signature, get_annotations
 from typing import Any, ClassVar, Self, dataclass_transform, get_args, get_origin
 
@@ -30,6 +29,8 @@ class Options:
     """
 
     declared: ClassVar[dict[str, Declaration]] = {}
+    _positional: ClassVar[list[str]]
+    _required: ClassVar[set[str]]
 
     def __init_subclass__(cls, overriding: type["Options"] | None = None) -> None:
         declared = {name: _as_override(each) for name, each in overriding.declared.items()} if overriding else {}
@@ -40,13 +41,18 @@ class Options:
                 declared.pop(name, None)
                 declared[name] = replace(each, annotation=annotation, takes=each.takes or _takes(annotation))
         cls.declared = dict(sorted(declared.items(), key=lambda item: item[1].kw_only))
+        cls._positional = [name for name, each in declared.items() if not each.kw_only]
+        cls._required = {name for name, each in declared.items() if each.is_required}
         for name, each in declared.items():
             setattr(cls, name, each.default)
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         for name in keywords.keys() - self.declared.keys():
             keywords[self._meant_by(name, keywords)] = keywords.pop(name)
-        vars(self).update(self.signature().bind(*arguments, **keywords).arguments)
+        given = dict(zip(self._positional, arguments, strict=False), **keywords)
+        if len(given) < len(arguments) + len(keywords) or not given.keys() >= self._required:
+            self.signature().bind(*arguments, **keywords)  # raises Python's usual error, but is too slow for every call
+        vars(self).update(given)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and isinstance(other, Options) and self.keywords() == other.keywords()
@@ -57,10 +63,15 @@ class Options:
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{name} cannot be changed. Use replaced().")
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        from holdsup.options.checking import checked_type
+
+        return handler.generate_schema(checked_type(source))
+
     def keywords(self, group: type["Options"] | None = None) -> dict[str, Any]:
         """The values that are not None, to pass on: all of them, or those of one base class."""
-        values = {name: getattr(self, name) for name in (group or self).declared}
-        return {name: value for name, value in values.items() if value is not None}
+        return {name: value for name in (group or self).declared if (value := getattr(self, name)) is not None}
 
     def changes(self, group: type["Options"] | None = None) -> dict[str, Any]:
         """Of those, the ones that differ from their defaults."""
@@ -75,7 +86,6 @@ class Options:
         return other
 
     @classmethod
-    @cache
     def signature(cls) -> Signature:
         kinds = {True: Parameter.KEYWORD_ONLY, False: Parameter.POSITIONAL_OR_KEYWORD}
         return Signature(

@@ -10,6 +10,7 @@ import numpy as np
 
 from holdsup.errors import InputError
 from holdsup.files import load
+from holdsup.mentions import Option
 from holdsup.meta.explain.api import explain
 from holdsup.meta.explain.result import Explanation
 from holdsup.meta.select.api import select
@@ -68,8 +69,8 @@ def reproduce(data: Source = None, *, workers: int | None = None, **reading: Any
     """
     if data is None:
         raise InputError(
-            "The data of Heyard and Held do not ship with holdsup. Give them with --data; the manual's page on select "
-            "lists the columns and their public sources.",
+            f"The data of Heyard and Held do not ship with holdsup. Give them with {Option('data')}; the manual's page "
+            "on select lists the columns and their public sources.",
             "data",
         )
     if isinstance(data, str | os.PathLike):

@@ -1,34 +1,20 @@
-"""TOML settings files, such as designs and scenarios, checked against a pydantic model."""
+"""TOML settings files, such as designs and scenarios, checked against their declared keys or a pydantic model."""
 
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from holdsup.errors import InputError, choice, suggestion
+from holdsup.errors import InputError, suggestion
 from holdsup.files import FileSource, decode, load
+from holdsup.options import Options
 
 FORMAT = 1
 MAX_BYTES = 2_000_000
 
 
-class Settings(BaseModel):
-    """A table of a settings file: frozen, finite, and without unknown keys."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def one_of(*allowed: str) -> BeforeValidator:
-    """For a key that takes one of these words, in any letter case."""
-
-    def spelled(value: object, info: ValidationInfo) -> str:
-        return choice(info.field_name or "", value, allowed)
-
-    return BeforeValidator(spelled)
+Model = TypeVar("Model")
 
 
 def read_settings(source: FileSource) -> tuple[str, dict[str, Any]]:
@@ -61,7 +47,7 @@ def validated(model: type[Model], keys: Mapping[str, Any], source: str | None = 
     """The model of these keys, or an error that names the first bad one."""
     prefix = f"{source}: " if source else ""
     try:
-        return model.model_validate(keys)
+        return TypeAdapter(model).validate_python(keys)
     except ValidationError as error:
         # An unknown key explains a missing one, and among a union's complaints the deepest is the telling one.
         problem = max(error.errors(), key=lambda found: (found["type"] == "extra_forbidden", len(found["loc"])))
@@ -82,8 +68,9 @@ def validated(model: type[Model], keys: Mapping[str, Any], source: str | None = 
 
 
 def _keys_of(annotation: Any) -> Iterator[str]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        for name, field in annotation.model_fields.items():
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel | Options):
+        fields = annotation.declared if issubclass(annotation, Options) else annotation.model_fields
+        for name, field in fields.items():
             yield name
             yield from _keys_of(field.annotation)
     for inner in get_args(annotation):

@@ -1,55 +1,24 @@
 """What is the effect after both stages?"""
 
 import re
-from collections.abc import Mapping
-from functools import partial
 
 from holdsup.errors import InputError, between, choice, listing, suggestion
 from holdsup.experiments.analysis.family import TESTS, FamilyAnalysis
+from holdsup.experiments.confirm.options import ConfirmOptions
 from holdsup.experiments.confirm.result import Confirmation
+from holdsup.experiments.options import ReadingGroups
 from holdsup.mentions import Option
 from holdsup.model.contrasts import GroupLayout
-from holdsup.tables import Source
+from holdsup.options import command
 from holdsup.tables.cells import label
 from holdsup.tables.groups import Groups, Measured, read_groups
 
 _STAGE = re.compile(r"(?:stage|s)?[ _-]*([12])(?:[.,]0+)?", re.I)
 
 
-def confirm(
-    data: Source,
-    second: Source | None = None,
-    *,
-    control: str | None = None,
-    weight: float = 0.5,
-    test: str = "welch",
-    alpha: float = 0.05,
-    cluster: str | None = None,
-    layout: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    sheet: str | int | None = None,
-    second_sheet: str | int | None = None,
-    decimal: str | None = None,
-) -> Confirmation:
+@command(ConfirmOptions)
+def confirm(options: ConfirmOptions) -> Confirmation:
     """Estimate an effect that stage 1 picked out and stage 2 repeated. The effect is the other group minus the control.
-
-    Parameters
-    ----------
-    data : path, frame or mapping
-        Columns `stage`, `group` and `value`, or `stage`, `group`, `mean`, `sd` (or `sem`) and `n`. If stage 2 is
-        given apart, this is stage 1, in any form that `compare` reads.
-    second : path, frame or mapping, optional
-        Stage 2, with its two groups.
-    control : str
-        Which of the two repeated groups is the control.
-    weight : float
-        ω, the prior weight of stage 1. Choose it before seeing stage 2.
-    test : {"welch", "pooled"}
-        For the three classical designs. Stage 1 alone is pooled over all its groups, as in `compare`.
-    alpha : float
-        Intervals have level 1 − alpha.
-    cluster, layout, columns, sheet, second_sheet, decimal
-        As in `compare`. `second_sheet` alone reads stage 2 from another sheet of the same workbook.
 
     References
     ----------
@@ -61,13 +30,14 @@ def confirm(
     >>> print(f"{confirm(stages | {'n': [8] * 4}, control='sham').posterior.mean:.2f}")
     1.03
     """
-    between("weight", weight, 0, 1, ends=True)
-    between("alpha", alpha, 1e-6, 0.5, ends=True)
-    test = choice("test", test, TESTS)
-    read = partial(read_groups, by_stage=True, cluster=cluster, layout=layout, columns=columns, decimal=decimal)
-    tables = [read(data, sheet=sheet)]
-    if second is not None or second_sheet is not None:
-        tables.append(read(data if second is None else second, sheet=second_sheet))
+    weight = between("weight", options.weight, 0, 1, ends=True)
+    alpha = between("alpha", options.alpha, 1e-6, 0.5, ends=True)
+    test, control = choice("test", options.test, TESTS), options.control
+    reading = options.keywords(ReadingGroups)
+    tables = [read_groups(options.data, by_stage=True, **reading)]
+    if options.second is not None or options.second_sheet is not None:
+        second = options.data if options.second is None else options.second
+        tables.append(read_groups(second, by_stage=True, **reading | {"sheet": options.second_sheet}))
     screened, repeated = _stages(tables)
 
     if len(repeated) != 2:

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
+from holdsup.experiments.spec.keys import DEFAULT_POWER
 from holdsup.report import Tabular
 from holdsup.report.wording import counted, number
 from holdsup.stats.experiments.classical import Classical
-
-DEFAULT_POWER = 0.8
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import math
 from holdsup.errors import listing
 from holdsup.experiments.analysis.designs import DESIGNS, LABELS
 from holdsup.experiments.plan import describe
-from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER
 from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.experiments.simulation.lights import COLOURS
+from holdsup.experiments.spec.keys import DEFAULT_POWER
 from holdsup.mentions import Command, Option
 from holdsup.report import Light, Lights
 from holdsup.report.wording import counted, joined, number, percent

@@ -1,72 +1,41 @@
 """What is the fewest animals that will do?"""
 
 import math
-import os
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
 
 from holdsup.engine import Runner
 from holdsup.errors import InputError, between
 from holdsup.experiments.analysis.designs import DESIGNS
-from holdsup.experiments.plan.classical_sizes import DEFAULT_POWER, ClassicalSizes
+from holdsup.experiments.plan.classical_sizes import ClassicalSizes
 from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Frontier, Goal
+from holdsup.experiments.search.options import SearchOptions
 from holdsup.experiments.search.result import SearchResult
 from holdsup.experiments.simulation.evaluation import Evaluation, evaluate, method_of
-from holdsup.experiments.spec.design_file import MAX_N, DesignSpec, GroupSpec, read_designs
+from holdsup.experiments.spec.design_file import read_designs
 from holdsup.experiments.spec.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
-from holdsup.files import FileSource
+from holdsup.experiments.spec.keys import DEFAULT_POWER, MAX_N, DesignSpec, GroupSpec
 from holdsup.mentions import Option
+from holdsup.options import command
+from holdsup.options.shared import Resuming
 
 WEIGHTS = (0.25, 0.5, 0.75)
-DEFAULT_MAX_ANIMALS = 20_000
 _CHANGES = (0.8, 1.25)
 
 
-def search(
-    file: FileSource | None = None,
-    *,
-    groups: Any = None,
-    effect: float | None = None,
-    sd: float | None = None,
-    power: float | None = None,
-    width: float | None = None,
-    vary_weight: bool = False,
-    max_animals: int = DEFAULT_MAX_ANIMALS,
-    part: int | None = None,
-    reps: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    scheduler: str | Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    **keys: Any,
-) -> SearchResult:
+@command(SearchOptions)
+def search(options: SearchOptions) -> SearchResult:
     """Find the fewest animals that give a green light and the wanted power or interval length.
 
-    Parameters
-    ----------
-    file, groups, effect, sd, reps, seed, workers, scheduler, checkpoint, **keys
-        As in `plan`. Group and stage sizes are what is searched for, so given ones are ignored. `design` keeps the
-        search to that design.
-    power : float
-        The wanted power; 0.8 unless only `width` is given.
-    width : float, optional
-        The wanted mean length of the winner's interval.
-    vary_weight : bool
-        Also try ω = 0.25, 0.5 and 0.75 for the Bayesian design.
-    max_animals : int
-        Give up beyond this many.
-    part : int, optional
-        Which sub-experiment of an application file, counted from 1.
+    Group and stage sizes are what is searched for, so given ones are ignored.
 
     Examples
     --------
     >>> search(groups=2, effect=1.4).best.sizes[:2]
     ('standard', 10)
     """
-    options = {"groups": groups, "effect": effect, "sd": sd, "power": power, "width": width, "reps": reps, "seed": seed}
-    design = _one_design(file, options | keys, part)
+    design, max_animals, vary_weight = _one_design(options), options.max_animals, options.vary_weight
     between("max_animals", max_animals, 4, min(MAX_N, MAX_DRAWN_ANIMALS // 2), ends=True)
     goal = Goal(design.power or (None if design.width else DEFAULT_POWER), design.width, design.alpha)
     experiment = resolve(design)
@@ -81,12 +50,10 @@ def search(
         too_many = f"even one comparison would need over {max_animals:,} animals"
         reason = too_many if experiment.effects or not goal.power else "the effect is 0"
         return SearchResult(experiment, goal, obstacle=reason)
-    experiment = resolve(design.changed(light=design.light.model_dump() | {"reference_n": int(reference_n)}))
+    experiment = resolve(design.replaced(light=design.light.replaced(reference_n=int(reference_n))))
 
     settings = design.keys() | {"search": [vary_weight, max_animals]} | method_of([experiment])
-    with Runner(
-        seed=design.seed, workers=workers, scheduler=scheduler, checkpoint=checkpoint, settings=settings
-    ) as runner:
+    with Runner(seed=design.seed, settings=settings, **options.keywords(Resuming)) as runner:
         frontier = Frontier(experiment, goal, runner, max_animals)
         designs = tuple(DESIGNS) if design.design is None else (design.design,)
         baseline = _explore(frontier, designs, WEIGHTS if vary_weight else (design.weight,))
@@ -97,17 +64,17 @@ def search(
     return SearchResult(experiment, goal, tried, best, baseline, sensitivity, obstacle)
 
 
-def _one_design(file: FileSource | None, options: dict[str, Any], part: int | None) -> DesignSpec:
-    designs, _ = read_designs(file, options)
+def _one_design(options: SearchOptions) -> DesignSpec:
+    designs, part = read_designs(options.file, options.keywords(DesignSpec))[0], options.part
     if part is None and len(designs) > 1:
         raise InputError(f"The file has {len(designs)} sub-experiments. Choose one, as in {Option('part', 1)}.", "part")
     design = designs[int(between("part", 1 if part is None else part, 1, len(designs), ends=True)) - 1]
     if not WEIGHTS[0] <= design.weight <= WEIGHTS[-1]:
         raise InputError("search keeps the weight within 0.25 to 0.75, since shrinking to 0 is always green.", "weight")
-    groups = [each.model_copy(update={"n": None}) if isinstance(each, GroupSpec) else each for each in design.groups]
+    groups = [each.replaced(n=None) if isinstance(each, GroupSpec) else each for each in design.groups]
     # Any size will do to resolve the design, as long as it fills whole clusters.
     placeholder = 2 * (design.clusters.size if design.clusters else 1)
-    design = design.model_copy(update={"groups": groups, "n": [placeholder], "n1": None, "n2": None})
+    design = design.replaced(groups=groups, n=[placeholder], n1=None, n2=None)
     if len(grid_of(design)) > 1:
         raise InputError("search takes one number of groups, not a grid.", "groups")
     return design
@@ -115,7 +82,7 @@ def _one_design(file: FileSource | None, options: dict[str, Any], part: int | No
 
 def _reference_n(experiment: Experiment, goal: Goal) -> float:
     """The classical size of one planned comparison, so that adding animals cannot move the light's yardstick."""
-    alone = replace(experiment, design=experiment.design.model_copy(update={"test": None, "adjust": []}))
+    alone = replace(experiment, design=experiment.design.replaced(test=None, adjust=[]))
     sizes = ClassicalSizes.of(alone, experiment.effects[0] if experiment.effects else experiment.null)
     figures = sizes.figures(goal.power, goal.width, adjusted=False)
     needed = [figures[name] for name, target in (("n_for_power", goal.power), ("n_for_width", goal.width)) if target]
@@ -154,20 +121,20 @@ def _sensitivity(best: Candidate, runner: Runner) -> dict[str, Evaluation]:
 
 def _changed_designs(best: Candidate) -> Iterator[tuple[str, DesignSpec]]:
     design = best.evaluation.experiment.design
-    design = design.model_copy(update={"reps": design.reps // 4})
+    design = design.replaced(reps=design.reps // 4)
 
     def scaled(factor: float, key: str, origin: float = 0.0) -> dict[str, Any]:
         def moved(owner: DesignSpec | GroupSpec) -> dict[str, Any]:
             value = getattr(owner, key)
             return {key: None if value is None else origin + factor * (value - origin)}
 
-        groups = [g.model_copy(update=moved(g)) if isinstance(g, GroupSpec) else g for g in design.groups]
+        groups = [g.replaced(**moved(g)) if isinstance(g, GroupSpec) else g for g in design.groups]
         return {"groups": groups, **moved(design)}
 
     for factor in _CHANGES:
-        yield f"SD × {factor:g}", design.model_copy(update=scaled(factor, "sd"))
+        yield f"SD × {factor:g}", design.replaced(**scaled(factor, "sd"))
     for factor in _CHANGES if best.evaluation.effects else ():
         effects = {"effect": [factor * effect for effect in design.effect]}
-        yield f"Effect × {factor:g}", design.model_copy(update=effects | scaled(factor, "location", design.location))
+        yield f"Effect × {factor:g}", design.replaced(**effects, **scaled(factor, "location", design.location))
     for weight in WEIGHTS if best.sizes.n2 else ():
-        yield f"Bayesian mixture, ω = {weight:g}", design.model_copy(update={"design": "bayes", "weight": weight})
+        yield f"Bayesian mixture, ω = {weight:g}", design.replaced(design="bayes", weight=weight)

@@ -152,7 +152,7 @@ class Frontier:
                 break
             _, rank, sizes = heapq.heappop(waiting)
             experiment = self.experiment.resized(*sizes)
-            settings = experiment.design.model_copy(update={"reps": _CONFIRMING_FACTOR * experiment.design.reps})
+            settings = experiment.design.replaced(reps=_CONFIRMING_FACTOR * experiment.design.reps)
             longer = replace(experiment, design=settings)
             (fresh,) = evaluate([longer], self.runner, (sizes.design,), decide=False, family=_FRESH_NUMBERS)
             self.tried[sizes] = Candidate(sizes, fresh, self.goal)

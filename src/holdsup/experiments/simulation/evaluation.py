@@ -16,12 +16,12 @@ from holdsup.experiments.simulation.lights import TrafficLight
 from holdsup.experiments.simulation.scores import Scoring
 from holdsup.experiments.simulation.trial import Draws, SimulatedTrial
 from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
+from holdsup.experiments.spec.keys import DEFAULT_MAX_REPS
 from holdsup.mentions import Option
 from holdsup.stats.experiments.adjustments import ADJUSTMENTS
 from holdsup.stats.experiments.contrasts import Family
 from holdsup.stats.experiments.max_t import max_t
 
-DEFAULT_MAX_REPS = 160_000
 MAX_CORE_HOURS = 24
 _REFERENCE_FAMILY = 1000
 _MOST_DRAWN = 10_000

@@ -13,13 +13,12 @@ from holdsup.errors import InputError, listing
 from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.analysis.family import FamilyAnalysis
 from holdsup.experiments.outcomes import DISTRIBUTIONS, Population
-from holdsup.experiments.spec.design_file import DesignSpec, GroupSpec
+from holdsup.experiments.spec.keys import MAX_GROUPS, DesignSpec, GroupSpec
 from holdsup.experiments.spec.stages import Stages, split_budget, with_reserve
 from holdsup.mentions import Option
 from holdsup.model.contrasts import LEVEL_SEPARATOR, Contrast, GroupLayout
 from holdsup.stats.experiments.adjustments import NAMES
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices
-from holdsup.tables.groups import MAX_GROUPS
 
 MAX_CELLS = 400
 MAX_DRAWN_ANIMALS = 200_000
@@ -69,7 +68,7 @@ class Experiment:
         """Under this design with equal groups; n1 is n for a design of one stage."""
         is_staged, population = DESIGNS[design].is_staged, self.null.population
         sizes = {"n": [], "n1": n1, "n2": n2} if is_staged else {"n": [n1], "n1": None, "n2": None}
-        settings = self.design.model_copy(update={"design": design, "weight": weight, **sizes})
+        settings = self.design.replaced(design=design, weight=weight, **sizes)
         n = _sizes(settings, [None if is_staged else n1] * len(self.n), self.family, population)
         stages = split_budget(n, self.family, population, settings.n1, settings.n2)
         return replace(self, design=settings, n=n, stages=stages)
@@ -81,7 +80,7 @@ def grid_of(design: DesignSpec) -> list[DesignSpec]:
     sizes = [[n] for n in design.n] or [[]]
     if len(counts) * len(sizes) > MAX_CELLS:
         raise InputError(f"The grid has {len(counts) * len(sizes):,} cells, past the limit of {MAX_CELLS}.", "groups")
-    return [design.model_copy(update={"groups": groups, "n": n}) for n, groups in product(sizes, counts)]
+    return [design.replaced(groups=groups, n=n) for n, groups in product(sizes, counts)]
 
 
 def resolve(design: DesignSpec) -> Experiment:

@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from holdsup.experiments.options import ADJUSTMENTS, COMPARISONS, DESIGNS, T_TESTS, WEIGHT
+from holdsup.model.comparison_keys import Comparison, Magnitude, Name, Pair, Word
 from holdsup.options import Options, Section, Takes, option, varied
 from holdsup.options.limits import Within
 from holdsup.options.shared import ALPHA, SEED, SIMULATION
@@ -23,11 +24,8 @@ REPORT = Section("Details for the report", 5)
 Size = Annotated[int, Within(ge=2, le=MAX_N)]
 Count = Annotated[int, Within(ge=1, le=MAX_N)]
 Repetitions = Annotated[int, Within(ge=100, le=10**9)]
-Magnitude = Annotated[float, Within(ge=-1e30, le=1e30)]
 Spread = Annotated[float, Within(gt=0, le=1e30)]
-Name = Annotated[str, Within(min_length=1, max_length=200)]
 GroupCount = Annotated[int, Within(strict=True, ge=2, le=MAX_GROUPS)]
-Word = Annotated[str, Within(strict=True)]
 _FAMILIES = {"main-effects": "main effects", "interactions": "interactions", "simple-effects": "simple effects"}
 
 
@@ -84,7 +82,9 @@ class DesignSpec(Options):
         default=1.0, synonym="scale",
     )  # fmt: skip
     weight: Annotated[float, Within(ge=0, le=1)] = WEIGHT
-    comparisons: list[Any] = varied(COMPARISONS, default=[], choices=COMPARISONS.choices | _FAMILIES, takes=Takes.WORDS)
+    comparisons: list[Pair | Comparison | Word] = varied(
+        COMPARISONS, default=[], choices=COMPARISONS.choices | _FAMILIES, takes=Takes.WORDS
+    )
     control: str | None = option("Control group", "Its name. Unnamed groups are G1, G2, …", default=None)
 
     distribution: str = option(
@@ -114,7 +114,8 @@ class DesignSpec(Options):
     )  # fmt: skip
     test: str | None = option(
         "Test", "The t-test that picks the winner.", "It also gives the intervals.",
-        default=None, unset="Welch, but pooled for Dunnett's and Tukey's methods", section=ANALYSIS, choices=T_TESTS,
+        default=None, unset="Welch, but pooled for Dunnett's and Tukey's methods",
+        section=ANALYSIS, choices=T_TESTS,
     )  # fmt: skip
     alpha: Annotated[float, Within(ge=1e-6, le=0.5)] = varied(ALPHA, section=ANALYSIS)
 
@@ -155,3 +156,16 @@ class DesignSpec(Options):
     )
     randomisation: str | None = _for_the_report("Randomisation", "How animals are allocated to groups.")
     blinding: str | None = _for_the_report("Blinding", "Who does not know the groups, and when.")
+
+    def keys(self) -> dict[str, Any]:
+        """What a file must hold to give this design again. The report's texts come first."""
+        keys = _plain(self) | {"reps": self.reps, "seed": self.seed}
+        lone = (name for name, value in keys.items() if isinstance(value, list) and len(value) == 1)
+        keys |= {name: keys[name][0] for name in lone if not isinstance(keys[name][0], list | dict)}
+        return {name: keys[name] for name in sorted(keys, key=lambda name: self.declared[name].section != REPORT)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Options):
+        return {name: _plain(inner) for name, inner in value.changes().items()}
+    return list(map(_plain, value)) if isinstance(value, list) else value

@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
 from holdsup.errors import InputError
+from holdsup.options.checking import Settings, one_of
 from holdsup.replication.rules.scoring import benefit_sign
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.translation import ScenarioGrid
-from holdsup.tables.settings import Settings, one_of, to_toml
+from holdsup.tables.settings import to_toml
 
 MOST_SCENARIOS = 20_000
 MOST_STUDIES = 1000
@@ -50,7 +51,7 @@ class Species(Settings):
 
 class Animal(Species):
     studies: Levels[Annotated[int, Field(ge=1, le=MOST_STUDIES)]]
-    test: Levels[Annotated[str, one_of("hartung-knapp", "wald")]] = ("hartung-knapp",)
+    test: Levels[Annotated[str, one_of(["hartung-knapp", "wald"])]] = ("hartung-knapp",)
 
 
 class RuleSettings(Settings):
@@ -63,7 +64,7 @@ class RuleSettings(Settings):
 
 
 class Scenario(Settings):
-    benefit: Annotated[str, one_of("lower", "higher")]
+    benefit: Annotated[str, one_of(["lower", "higher"])]
     require_same_sign: Levels[StrictBool] = (True,)
     animal: Animal
     human: Species
