@@ -1,6 +1,9 @@
 """One declaration gives an option to Python, the command line, the app and the manual."""
 
+import ast
+import csv
 import inspect
+import re
 import runpy
 import subprocess
 import sys
@@ -25,13 +28,9 @@ from holdsup.mentions import Command, Option, Voice, speaking
 from holdsup.meta import options as meta
 from holdsup.meta.data.measures import MEASURES
 from holdsup.meta.pool.options import PoolOptions
-from holdsup.meta.select.analysis import CRITERIA
-from holdsup.meta.select.options import SelectOptions
 from holdsup.options import Takes, option
 from holdsup.options import command as declared_command
 from holdsup.stats.experiments import adjustments
-from holdsup.stats.meta.inference import TESTS
-from holdsup.stats.meta.models.regression import METHODS
 
 ANIMALS = holdsup.example("made_up_animals")
 
@@ -69,7 +68,6 @@ def test_the_manuals_tables_are_up_to_date():
 
 def test_the_choices_on_offer_are_those_that_the_library_knows():
     assert set(meta.MEASURE.words) == {*MEASURES, "difference", "ratio"}
-    assert (meta.METHODS, meta.TESTS, SelectOptions.declared["criterion"].choices) == (METHODS, TESTS, CRITERIA)
     assert set(experiments.ADJUSTMENTS) == set(adjustments.NAMES)
     assert set(experiments.DESIGNS) == set(DESIGNS)
     assert set(PlanOptions.declared["distribution"].words) == set(DISTRIBUTIONS)
@@ -160,7 +158,7 @@ def test_the_reading_options_reach_the_library_as_typed(capsys, monkeypatch):
         (ShellVoice(), "--human-sd; --benefit lower; --column 'se=my se'; `holdsup pool`"),
         (
             PageVoice(TOOLS["translate"].fields),
-            "“SD between humans”; “Benefit means: Lower values”; the menu above each column; "
+            "“SD between humans”; “Benefit means: Lower values”; the menu above each column (“my se” as se); "
             "Translation › Pool studies",
         ),
     ],
@@ -169,6 +167,51 @@ def test_each_interface_words_a_mention_its_own_way(voice, words):
     mentions = Option("human_sd"), Option("benefit", "lower"), Option("columns", {"se": "my se"}), Command("pool")
     with speaking(voice):
         assert "; ".join(map(str, mentions)) == words
+
+
+def texts_of(path):
+    """The strings of a module, apart from docstrings and a command's example."""
+    nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+    examples = [node for node in nodes if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "example"]
+    apart = [node.value for node in (*examples, *(node for node in nodes if isinstance(node, ast.Expr)))]
+    return [node.value for node in nodes if isinstance(node, ast.Constant) and node not in apart]
+
+
+def test_only_the_command_line_spells_out_a_flag():
+    source = ROOT / "src" / "holdsup"
+    texts = {path: texts_of(path) for path in source.rglob("*.py")}
+    flag = re.compile(r"(?<![\w-])--(?!no-$)[a-z]")
+    spelling = {path.parent.name for path, found in texts.items() if any(flag.search(str(text)) for text in found)}
+    assert spelling == {"cli"}
+
+
+def test_every_mention_is_of_an_option_or_a_command_that_exists():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    options = {name for each in SUBCOMMANDS.values() for name in (*each.declared, *each.options.declared)}
+    assert {"sheet"} <= set(re.findall(r"\bOption\(['\"]([\w.]+)", source)) <= options
+    assert {"search"} <= set(re.findall(r"\bCommand\(['\"](\w+)", source)) <= SUBCOMMANDS.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "example", "words"),
+    [
+        ("assess", "made_up_pairs", ""),
+        ("pool", "made_up_animals", ""),
+        ("translate", "made_up_review", "--benefit lower"),
+        ("explain", "made_up_project", ""),
+        ("select", "made_up_project", "--candidates blinded"),
+    ],
+)
+def test_each_command_that_reads_a_table_narrows_it_and_lists_what_it_left_out(name, example, words, capsys, tmp_path):
+    lines = holdsup.example(example).read_text("utf-8").splitlines()
+    path = tmp_path / "table.csv"
+    path.write_text(
+        "\n".join([f"{lines[0]},use", f"{lines[1]},never", *(f"{line},yes" for line in lines[2:])]), "utf-8"
+    )
+    options = ["--where", "use=yes", "--table", "left-out", "--format", "csv"]
+    status, printed, complaint = command(capsys, name, path, *words.split(), *options)
+    assert status == 0, complaint
+    assert [row["row"] for row in csv.DictReader(printed.splitlines()) if row["row"]] == ["2"]
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from holdsup.app.call import Call
 from holdsup.app.rendering import render
-from holdsup.app.wayfinding import with_labels
 from holdsup.experiments.analysis.designs import LABELS
 from holdsup.experiments.plan.describe import procedure
 from holdsup.experiments.plan.result import Plan
@@ -34,7 +33,7 @@ class Outcome:
 
     def finding(self) -> str:
         """What is shown at once."""
-        blocks = [with_labels(self._call.form, block) for block in self._finding]
+        blocks = self._finding
         if not isinstance(self._result, Plan):
             return self._html(blocks)
         evaluation = self._result.evaluation

@@ -20,7 +20,6 @@ from holdsup.app.outcome import Outcome
 from holdsup.app.preview import ASSIGNED, Preview, preview
 from holdsup.app.rendering import render
 from holdsup.app.voice import PageVoice
-from holdsup.app.wayfinding import directions
 from holdsup.app.workers import Run, Value, Workers
 from holdsup.errors import Cancelled, InputError
 from holdsup.files import Upload
@@ -136,4 +135,4 @@ def _complaint(form: Form, error: InputError) -> dict[str, Any]:
     # The visitor filled in a form, and knows of no file.
     text = str(error).removeprefix(f"{settings.name}: " if settings else "")
     name = "columns" if error.option == "columns" else culprit and culprit.name
-    return {"error": f"{text} {directions(form, text)}".strip(), "field": name}
+    return {"error": text, "field": name}

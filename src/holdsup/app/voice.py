@@ -8,7 +8,6 @@ from holdsup.mentions import Command, Option, Voice
 
 _PLACES = {tool.name: f"{title} › {tool.label}" for title, tools in PAGES.items() for tool in tools}
 _PLACES |= {tool.name: f"“{tool.button}”" for tool in COMPANIONS.values()}
-_WITHOUT_A_FIELD = {"columns": "the menu above each column", "save_scenario": "“Use this scenario”"}
 
 
 class PageVoice(Voice):
@@ -16,8 +15,12 @@ class PageVoice(Voice):
         self._fields = {each.key: each for each in fields}
 
     def option(self, option: Option) -> str:
-        if option.name in _WITHOUT_A_FIELD:
-            return _WITHOUT_A_FIELD[option.name]
+        if option.name == "columns":
+            roles = option.value if isinstance(option.value, Mapping) else {}
+            wanted = ", ".join(_assigned(role, column) for role, column in roles.items())
+            return f"the menu above each column ({wanted})" if wanted else "the menu above each column"
+        if option.name == "save_scenario":
+            return "“Use this scenario”"
         if option.name == "table":
             return f"the download “{option.value}”" if option.value else "the downloads"
         field = self._fields.get(option.name)
@@ -32,6 +35,14 @@ class PageVoice(Voice):
 
     def rewords(self, name: str) -> bool:
         return name in self._fields and self._fields[name].role == "option"
+
+
+def _assigned(role: str, column: object) -> str:
+    if isinstance(column, int):
+        return f"column {column} as {role}"
+    if column == "NAME":
+        return f"one as {role}"
+    return f"“{column}” as {role}" if column else f"none as {role}"
 
 
 def _typed(value: object) -> str:

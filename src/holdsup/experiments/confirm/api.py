@@ -37,7 +37,8 @@ def confirm(options: ConfirmOptions) -> Confirmation:
     tables = [read_groups(options.data, by_stage=True, **reading)]
     if options.second is not None or options.second_sheet is not None:
         second = options.data if options.second is None else options.second
-        tables.append(read_groups(second, by_stage=True, **reading | {"sheet": options.second_sheet}))
+        reading["sheet"] = options.second_sheet
+        tables.append(read_groups(second, by_stage=True, **reading))
     screened, repeated = _stages(tables)
 
     if len(repeated) != 2:

@@ -41,7 +41,7 @@ def explain(options: ExplainOptions) -> Explanation:
     location_terms, scale_terms = parse(options.location, "location"), parse(options.scale, "scale")
     model = checked_model(options.heterogeneity, inference.method, options.floor, scaled=bool(scale_terms))
     variables = [variable for term in (*location_terms, *scale_terms) for variable in term]
-    observations = read_observations(options.data, variables, **options.changes(ReadingEffects))
+    observations = read_observations(options.data, variables, **options.keywords(ReadingEffects))
     return explained(observations, location_terms, scale_terms, model, inference)
 
 

@@ -38,7 +38,7 @@ def pool(options: PoolOptions) -> Pooling:
     """
     inference, by = Inference.checked(options.method, options.test, options.alpha), options.by
     hts = choice("prediction", options.prediction, ("test", "hts")) == "hts"
-    reading = options.changes(ReadingStudies)
+    reading = options.keywords(ReadingStudies)
     if by:
         reading |= {"labels": ["subgroup"], "columns": {**(options.columns or {}), "subgroup": by}}
     source = _source(options.data, estimate=options.estimate, se=options.se, variance=options.variance)

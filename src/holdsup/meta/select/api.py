@@ -62,7 +62,7 @@ def select(options: SelectOptions) -> Selection:
     model = checked_model(options.heterogeneity, method, options.floor, scaled=True)
 
     variables = [variable for term in (*location.terms, *scales.terms) for variable in term]
-    observations = read_observations(options.data, variables, **options.changes(ReadingEffects))
+    observations = read_observations(options.data, variables, **options.keywords(ReadingEffects))
     full_location, full_scale = model_parts(observations, location.terms, scales.terms)
     parts = location.arrays(full_location), scales.arrays(full_scale)
     search = ModelSearch(observations.y, observations.v, *parts, model.likelihood, criterion == "loo")

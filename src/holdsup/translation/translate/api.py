@@ -41,7 +41,7 @@ def translate(options: TranslateOptions) -> Translation:
     if options.human_sd is not None:
         between("human_sd", options.human_sd, 0, 1e30)
     inference = Inference.checked(options.method, options.test, 2 * options.level)
-    review = read_review(options.data, **options.changes(ReadingReview))
+    review = read_review(options.data, **options.keywords(ReadingReview))
     animal = Finding.of(review.studies.subset(~review.is_human), inference, sign)
     if review.is_human.any():
         return Translation(
