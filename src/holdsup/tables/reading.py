@@ -146,7 +146,7 @@ def _headers(grids: list[Grid], wanted: Wanted, choices: Choices) -> Iterator[tu
         if header := named_header(rows, wanted.is_named_by, order):
             yield grid, header
     for grid, rows, first in views:
-        if grid.separator != " " and (header := plain_header(rows, first)):
+        if (grid.separator != " " or any(wanted.assigned.values())) and (header := plain_header(rows, first)):
             yield grid, header
 
 

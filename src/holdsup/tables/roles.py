@@ -61,7 +61,9 @@ def _sided_roles() -> dict[str, list[str]]:
 def _spellings(header: str) -> tuple[str, ...]:
     """The names that a header may stand for, the most literal first."""
     sided = _sided_roles()
-    return fold(header), bare(header), *sided.get(re.sub(r"\W+", "_", fold(header)), sided.get(bare(header), ()))
+    # One letter in other clothes is more often an initial in a row of data.
+    plain = bare(header) if len(bare(header)) > 1 else fold(header)
+    return fold(header), plain, *sided.get(re.sub(r"\W+", "_", fold(header)), sided.get(bare(header), ()))
 
 
 @dataclass(frozen=True)

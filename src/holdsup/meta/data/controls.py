@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from holdsup.errors import InputError
+from holdsup.mentions import Option
 from holdsup.meta.data.measures import Measure, Summaries, is_divided
 from holdsup.meta.data.rows import Codes, Rows, encode
 from holdsup.report.wording import counted
@@ -38,7 +39,8 @@ def control_groups(rows: Rows, papers: Codes | None) -> Codes:
     role = next((role for role in ("control_id", "cluster", "study") if role in roles), None)
     labels = rows.labels(role) if role else [""] * len(rows)
     names: list[object] = [label or row for row, label in enumerate(labels)]
-    if role in ("study", None):
+    # Equal counts under other names are as often a control that was divided into whole numbers.
+    if role in ("study", None) and "m_c" in values:
         names = [_ARM_MARK.sub("", label) or row for row, label in enumerate(labels)]
         is_varied = len(set(figures)) > 1
         for row in range(1, len(names)):
@@ -53,7 +55,7 @@ def control_groups(rows: Rows, papers: Codes | None) -> Codes:
 def _is_telling(figures: Sequence[float]) -> bool:
     """A control that was scaled to 1 or 100 tells nothing by its mean."""
     digits = sum(len(re.sub(r"\D", "", f"{abs(figure):.6g}").strip("0")) for figure in figures)
-    return len(figures) == 3 and figures[0] not in (0, 1, 100) and digits >= _TELLING_DIGITS
+    return figures[0] not in (0, 1, 100) and digits >= _TELLING_DIGITS
 
 
 def allowing_for(policy: str, measure: Measure, summaries: Summaries, controls: Codes) -> tuple[Effects, list[str]]:
@@ -64,6 +66,9 @@ def allowing_for(policy: str, measure: Measure, summaries: Summaries, controls: 
     notes = [f"{counted(int((arms > 1).sum()), 'row')} share a control group with another; {SHARED_CONTROLS[policy]}."]
     if policy == "ignore":
         return whole, notes
+    if (np.abs(summaries["n_c"] * arms / summaries["n_t"] - 1) < 0.2)[arms > 1].all():
+        advice = f"If you have divided them already, give {Option('shared_controls', 'ignore')}."
+        notes.append(f"Every shared control is about as small as its share would be. {advice}")
     if policy == "covariance":
         if arms.max() > MOST_ARMS:
             raise InputError(f"Over {MOST_ARMS:,} rows share one control group. Check the column of its names.")

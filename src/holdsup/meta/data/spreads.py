@@ -46,7 +46,9 @@ def spreads_of(table: Table) -> Spreads:
             unusable |= {
                 row: f"{table.name(kinds)} is not SD or SEM" for row in np.flatnonzero(np.isnan(factors)).tolist()
             }
-            sources.setdefault(f"SDs or SEMs as {table.name(kinds)!r} says", []).append(table.name(roles[0]))
+            sources.setdefault(
+                f"SDs or SEMs, as {table.name(kinds).removesuffix(' of the control')!r} says,", []
+            ).append(table.name(roles[0]))
         elif roles == [f"spread_{arm}"]:
             raise InputError(
                 f"{table.source} does not say whether {table.name(roles[0])!r} holds SDs or SEMs. Say which, "

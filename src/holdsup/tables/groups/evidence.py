@@ -17,6 +17,8 @@ from holdsup.tables.table import Table
 _REMARKS = re.compile(r"(remark|note|comment)s?|bemerkung(en)?")
 _BRACKETED = re.compile(r"[(\[]([^=()\[\]]*)[)\]]\s*$")
 _SAMPLE = 2_000
+# A table with a column for each group seldom has so many rows with names of their own.
+_MANY_ANIMALS = 12
 
 
 def parts_of(table: Table, cluster: int | None, *, is_told: bool) -> tuple[list[int], list[int]]:
@@ -26,8 +28,8 @@ def parts_of(table: Table, cluster: int | None, *, is_told: bool) -> tuple[list[
     labels = [at for at in free if _REMARKS.fullmatch(bare(table.names[at])) or _is_text(table, at)]
     if table.stated and table.stated.layout and table.names[-1] == "row titles":
         labels.append(len(table.names) - 1)
-    if len(free) > 2 and not is_sure and _counts_animals(table, free[0]):
-        labels.append(free[0])
+    if len(free) > 2 and not is_sure:
+        labels += [at for at in free if _counts_animals(table, at)]
     return [at for at in free if at not in labels], sorted(set(labels) & set(free))
 
 
@@ -38,39 +40,46 @@ def _is_text(table: Table, index: int) -> bool:
 
 
 def _counts_animals(table: Table, index: int) -> bool:
-    """A header such as Mouse or ID over whole numbers. ID may also be a group, as intradermal beside IM and SC."""
-    name = table.names[index]
-    cells = [cell for cell in table.columns[index][:_SAMPLE] if is_number(cell)]
-    are_whole = all(re.fullmatch(r"\d+([.,]0+)?", label(cell)) for cell in cells)
-    return are_whole and (not name or naming.counts_rows(name)) and not _keys_are_names(table, name)
-
-
-def _keys_are_names(table: Table, name: str) -> bool:
-    return bool(table.stated) and not naming.counts_rows(name)
+    """A header such as Mouse over whole numbers. ID, N and NO also name groups, so theirs must be in order."""
+    name, cells = table.names[index], [label(cell) for cell in table.columns[index][:_SAMPLE] if is_number(cell)]
+    whole = [int(found[1]) for cell in cells if (found := re.fullmatch(r"(\d{1,18})([.,]0+)?", cell))]
+    is_plain = len(bare(name)) > 2 or whole == sorted(set(whole))
+    return len(whole) == len(cells) and is_plain and (naming.counts_rows(name) or not (name or index))
 
 
 def layout_of(table: Table, cluster: int | None) -> str:
-    """ "wide" or "rows", or else the question that settles it."""
+    """The layout, wide or rows, or else the question that settles it."""
+    columns, labels = parts_of(table, cluster, is_told=False)
+    if table.stated and table.stated.layout == "variables":
+        raise _unclear(table, "in a table of multiple variables each column is another variable", columns)
     if table.stated and table.stated.layout:
         return table.stated.layout
-    columns, labels = parts_of(table, cluster, is_told=False)
     names = [table.names[index] for index in columns]
     if not columns:
         raise _unclear(table, "none of its columns holds numbers", columns)
+    if table.stated is None:
+        _refuse_numbers_as_header(table, names, table.names[labels[0]] if labels else None)
     for index in labels:
-        if index < columns[0] and _are_groups_in_rows(table, index, columns, is_first=index == labels[0]):
+        names_rows = index < columns[0] or naming.counts_rows(table.names[index])
+        if names_rows and _are_groups_in_rows(table, index, columns, is_first=index == labels[0]):
             return "rows"
-        if index > columns[0] and _is_factor(table, index):
-            raise _unclear(table, f"{table.heading(index)!r} is not a group's measurements", columns, group=index)
-    for index in columns:
-        if bare(table.names[index]) in ("group", "value") or naming.names_housing(table.names[index]):
-            raise _unclear(table, f"{table.heading(index)!r} is not a group's measurements", columns, other=index)
+        if not names_rows and _is_factor(table, index):
+            raise _unclear(
+                table, f"the column {table.heading(index)!r} is not a group's measurements", columns, group=index
+            )
     start = Table(table.source, table.names, [cells[:_SAMPLE] for cells in table.columns], table.rows[:_SAMPLE],
                   separator=table.separator, decimal=table.decimal)  # fmt: skip
     values = np.array([start.numbers(index, columns[:20]) for index in columns]).T
     if table.stated is None:
-        _refuse_misplaced_header(table, names, values)
+        _refuse_survival_table(table, columns, values)
+        _refuse_title_as_header(table, names, values)
         _refuse_other_things_than_groups(table, columns, names, values)
+    for index, name, own in zip(columns, names, values.T, strict=True):
+        is_unit = naming.names_housing(name) or (naming.counts_rows(name) and not _fractional(own))
+        if is_unit or bare(name) in ("group", "value") or naming.is_time_or_dose(name):
+            is_group = len(columns) == 2 and bare(name) != "value" and not is_unit
+            reason = f"the column {table.heading(index)!r} is not a group's measurements"
+            raise _unclear(table, reason, columns, group=index if is_group else None, other=index)
     # Summaries at the foot would hide a column's pattern.
     block = find_summaries(values, np.ones(len(values))) if table.stated is None else None
     animals = values[: block.start] if block else values
@@ -107,13 +116,18 @@ def _are_groups_in_rows(table: Table, index: int, columns: Sequence[int], *, is_
                 f"value is another animal, {Option('layout', 'wide')}.",
                 "cluster",
             )
-        raise _unclear(table, f"{table.heading(index)!r} is not a group's measurements", columns, group=index)
+        raise _unclear(
+            table, f"the column {table.heading(index)!r} is not a group's measurements", columns, group=index
+        )
+    if len(names) >= _MANY_ANIMALS and len(columns) > 1 and naming.one_stem(names) is None and is_about_animals:
+        raise _unclear(table, "each row is a named animal, so the columns look like its different outcomes", columns)
     if naming.counted_anew(names, fewest=2):
         raise _unclear(table, f"the names under {table.heading(index)!r} seem to hold the groups", columns, group=index)
     if are_animals_across and not is_about_animals and is_first and len(names) == len(cells):
         return True
     with_digits = sum(any(map(str.isdigit, name)) or len(name) == 1 for name in names)
-    is_serial = 2 * with_digits > len(names) and not any(map(naming.names_time, [header, *names[:3]]))
+    is_serial = 2 * with_digits > len(names) and (len(names) < _MANY_ANIMALS or naming.one_stem(names) is not None)
+    is_serial = is_serial and not any(map(naming.names_time, [header, *names[:3]]))
     if is_about_animals or 2 * len(names) <= len(cells) or (is_serial and len(names) >= min(len(columns), 4)):
         return False
     raise InputError(
@@ -125,20 +139,43 @@ def _are_groups_in_rows(table: Table, index: int, columns: Sequence[int], *, is_
     )
 
 
-def _refuse_misplaced_header(table: Table, names: Sequence[str], values: Floats) -> None:
-    if table.choices.header_row is not None:
-        return
-    numbers = [name for name in names if is_number(name)]
-    if numbers and (len(numbers) == len(names) or any(not name.isdecimal() for name in numbers[1:])):
-        told = f"{Option('header_row', table.header_row)}" if table.header_row else f"{Option('layout', 'wide')}"
+def _refuse_survival_table(table: Table, columns: Sequence[int], values: Floats) -> None:
+    """As Prism exports it: a column of times, and for each animal a 1 or a 0 under its own group."""
+    is_there = ~np.isnan(values)
+    are_states = (np.isin(values, (0, 1)) | ~is_there).all(axis=0) & is_there.any(axis=0)
+    if 1 < are_states.sum() < len(columns) and (is_there[:, are_states].sum(axis=1) <= 1).mean() > 0.6:
         raise InputError(
-            f"{table.source}: the first row holds only numbers over the values ({listing(numbers)}). If these are the "
-            f"groups' names, give {Option('layout', 'wide')} or {told}. If there is no header, give "
-            f"{Option('header_row', 0)}, with {Option('layout', 'rows')} if each row is a group.",
+            f"{table.source} looks like a survival table: times under {table.heading(columns[are_states.argmin()])!r}, "
+            "and under each group a 1 for an event or a 0 for none. That needs a survival analysis, such as the "
+            f"log-rank test. If each column is a group's measurements after all, give {Option('layout', 'wide')}.",
             "layout",
         )
+
+
+def _refuse_numbers_as_header(table: Table, names: Sequence[str], corner: str | None) -> None:
+    """`corner` is the cell above the rows' names, if they have any."""
+    numbers, filled = [name for name in names if is_number(name)], table.filled()
+    is_header = corner is not None and (not corner or naming.counts_rows(corner) or naming.count_from_one(numbers))
+    if len(numbers) == len(names) and table.choices.header_row is None and not is_header:
+        shape = (
+            Option("layout", "rows")
+            if len(names) > 1
+            else Option("columns", {"group": filled[0] + 1, "value": filled[-1] + 1})
+        )
+        headless = f"If there is no header, give {Option('header_row', 0)}"
+        headless += f" with {shape}." if corner else "."
+        named = f"If these are the groups' names, give {Option('layout', 'wide')}." if len(names) > 1 else ""
+        raise InputError(
+            f"{table.source}: the first row holds only numbers over the values ({listing(numbers)}). "
+            f"{' '.join(filter(None, [named, headless]))}",
+            "layout",
+        )
+
+
+def _refuse_title_as_header(table: Table, names: Sequence[str], values: Floats) -> None:
     first, rest = values[0], values[1:]
-    if len(rest) > 1 and len(first) > 1 and table.header_row and (np.diff(first) > 0).all() and not (first % 1).any():
+    is_guessed = table.header_row and table.choices.header_row is None
+    if is_guessed and len(rest) > 1 and len(first) > 1 and (np.diff(first) > 0).all() and not (first % 1).any():
         low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
         is_far = (first < 2 * low - high) | (first > 2 * high - low)
         if is_far.any() and (not all(names) or (_fractional(rest) > 0.6 and 2 * is_far.sum() >= len(first))):

@@ -11,13 +11,16 @@ _NUMBERED = r"(id|no|nr|num|number|name|code|tag)?"
 _ANIMALS = r"(animal|mouse|mice|rat|fish|subject|individual|patient|donor)"
 _COUNTERS = r"(sample|replicate|rep|row|index|n)"
 _HOUSES = r"(cage|litter|tank|pen|dam|mother)"
-_TIMES = r"(baseline|pre|post|before|after|day|week|wk|month|hour|min|minute|time|timepoint|visit|session|trial)s?"
+_PHASE = re.compile("baseline|pre|post|before|after", re.I)
+_TIMES = rf"({_PHASE.pattern}|day|week|wk|month|hour|min|minute|time|timepoint|visit|session|trial)s?"
 _CONDITIONS = r"(sex|gender|age|dose|batch|block|cohort|experiment|exp|run|plate|stage|grade|score|site|lab|date|year)"
 _SERIAL = re.compile(r"(.*?)[\s_#.(-]*(\d+)(?:\.0)?\)?")
 
 
 def names_animals(header: str) -> bool:
-    return header.strip() == "#" or bool(bare(header) and re.fullmatch(f"{_ANIMALS}?{_NUMBERED}", bare(header)))
+    return header.strip() == "#" or bool(
+        bare(header) and re.fullmatch(f"(?:{_NUMBERED}of)?{_ANIMALS}?{_NUMBERED}", bare(header))
+    )
 
 
 def counts_rows(header: str) -> bool:
@@ -30,6 +33,11 @@ def names_housing(header: str) -> bool:
 
 def names_time(header: str) -> bool:
     return any(re.fullmatch(_TIMES, word) for word in re.findall(r"[^\W\d_]+", header.casefold()))
+
+
+def is_time_or_dose(header: str) -> bool:
+    """Whether the header says just that, apart from a unit. "Day 7" and "High dose" can be groups."""
+    return bool(re.fullmatch(rf"({_TIMES}|dose)\s*([(\[,].*)?", header.casefold())) and not _PHASE.match(header)
 
 
 def names_condition(header: str) -> bool:
@@ -50,6 +58,12 @@ def one_stem(names: Sequence[str]) -> str | None:
     """The word before the numbers of Mouse 1, Mouse 2 and so on."""
     found = stems(names)
     return found[0] if found and len(set(map(bare, found))) == 1 else None
+
+
+def count_from_one(names: Sequence[str]) -> bool:
+    return len(names) > 1 and sorted(names, key=lambda name: (len(name), name)) == [
+        str(n + 1) for n in range(len(names))
+    ]
 
 
 def counted_anew(names: Sequence[str], fewest: int) -> list[str] | None:

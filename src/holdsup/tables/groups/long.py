@@ -69,7 +69,7 @@ def long_groups(table: Table, by_stage: bool, cluster: int | None) -> Groups:
 
 
 def _outcome(table: Table) -> str:
-    return table.stated.title if table.stated and table.stated.layout else table.name("value")
+    return table.stated.title if table.stated and table.stated.layout == "long" else table.name("value")
 
 
 def _count(found: Mapping[Key, Animals]) -> int:

@@ -11,7 +11,7 @@ from holdsup.errors import InputError, choice
 from holdsup.mentions import Command, Option
 from holdsup.tables.cells import bare, is_number
 from holdsup.tables.groups.evidence import layout_of
-from holdsup.tables.groups.labels import one_stem
+from holdsup.tables.groups.labels import count_from_one
 from holdsup.tables.groups.long import long_groups
 from holdsup.tables.groups.measured import Groups
 from holdsup.tables.groups.side_by_side import column_groups, row_groups
@@ -64,7 +64,7 @@ def read_groups(
         if table.layouts[0] != _LONG and unit is not None:
             raise InputError("Cage means need a row per animal, with the columns group and value.", "cluster")
         found = long_groups(table, stages, unit) if table.layouts[0] == _LONG else summarised_groups(table, stages)
-    elif layout == "long" or assigned or {"mean", "sd"} <= set(table.roles) or {"mean", "sem"} <= set(table.roles):
+    elif layout == "long" or assigned or _lacks_only_n(table):
         raise lacking(table.source, table.names, table.roles, LAYOUTS)
     else:
         table = replace(table, roles={role: at for role, at in table.roles.items() if role == "stage"})
@@ -84,13 +84,17 @@ def _with_group_column(table: Table) -> Table:
     return replace(table, roles=roles, layouts=met) if met and not table.layouts else table
 
 
+def _lacks_only_n(table: Table) -> bool:
+    """Whether a mean and a spread stand without the values that they summarise."""
+    is_summarised = "mean" in table.roles and not {"sd", "sem"}.isdisjoint(table.roles)
+    return is_summarised and sum(map(table.is_numeric, set(table.filled()) - set(table.roles.values()))) < 3
+
+
 def _has_no_header(table: Table) -> bool:
     """Whether the first row holds measurements. Numbers that count 1, 2, 3 name the animals."""
     numbers = [name for name in table.names[1:] if is_number(name)]
-    is_counting = one_stem(numbers) == "" and np.ptp([int(name) for name in numbers if name.isdecimal()] or [0]) < len(
-        numbers
-    )
-    return bool(numbers) and not is_counting and table.header_row is not None and table.choices.header_row is None
+    is_guessed = table.header_row is not None and table.choices.header_row is None
+    return is_guessed and bool(numbers) and not count_from_one(numbers)
 
 
 def _stages(table: Table, by_stage: bool) -> tuple[Table, bool]:

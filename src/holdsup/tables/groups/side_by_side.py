@@ -9,7 +9,7 @@ from holdsup.errors import InputError
 from holdsup.mentions import Option
 from holdsup.tables.cells import is_starred, label
 from holdsup.tables.groups.evidence import parts_of
-from holdsup.tables.groups.labels import filled_down
+from holdsup.tables.groups.labels import filled_down, names_animals
 from holdsup.tables.groups.measured import Animals, Floats, Groups, Key, check_count, measured, on_clusters, values_in
 from holdsup.tables.groups.summaries import closing_summaries, stage_labels, summary_columns, summary_rows
 from holdsup.tables.summary_rows import refuse_named_summaries
@@ -19,7 +19,7 @@ from holdsup.tables.usage import Omission
 
 def column_groups(table: Table, by_stage: bool, cluster: int | None, *, is_told: bool) -> Groups:
     columns, labels = parts_of(table, cluster, is_told=is_told)
-    names = _group_names(table, columns, is_told=is_told)
+    names = _group_names(table, columns, is_told=is_told, has_row_names=bool(labels))
     check_count(table, names)
     values = _matrix(table, columns)
     if table.stated is None:
@@ -46,6 +46,8 @@ def column_groups(table: Table, by_stage: bool, cluster: int | None, *, is_told:
             omissions.append(Omission(reason, int(table.rows[row]), table.heading(index), [table.columns[index][row]]))
             values[row, names.index(name)] = np.nan
     understood = [_on_outcome(table, "column"), *on_clusters(table, cluster)]
+    if labels and labels[0] < columns[0] and cluster is None and names_animals(table.names[labels[0]]):
+        understood.append("The values in one row were not taken as paired.")
     used = [*columns, *([table.index("stage")] if by_stage else []), *([] if cluster is None else [cluster])]
     return _groups(table, by_group(), cluster, used, omissions, understood)
 
@@ -110,14 +112,16 @@ def _groups(
     return Groups.of(measured(table, found, cluster), usage, table.stated.title if table.stated else "", cluster)
 
 
-def _group_names(table: Table, columns: Sequence[int], *, is_told: bool) -> list[str]:
+def _group_names(table: Table, columns: Sequence[int], *, is_told: bool, has_row_names: bool) -> list[str]:
     """On the user's word, a name reaches over the unnamed columns to its right, as a merged cell does."""
     names: list[str] = []
     for position, index in enumerate(columns):
         name = table.names[index] or (f"Column {index + 1}" if table.choices.header_rows == [] else "")
         is_beside = position > 0 and columns[position - 1] == index - 1
         if not name and not (is_beside and is_told):
-            ours = f"If they are more animals of {names[-1]!r}, give {Option('layout', 'wide')}. " if is_beside else ""
+            ours = f"If they are more animals of {names[-1]!r}, give {Option('layout', 'wide')}" if is_beside else ""
+            ours += f", with {Option('rows')} if each row is another outcome" if ours and has_row_names else ""
+            ours += ". " if ours else ""
             raise InputError(
                 f"{table.source}: column {index + 1} has values but no header of its own. {ours}If they are no "
                 f"measurements, give {Option('ignore', index + 1)}. If the names are in another row, give "

@@ -7,7 +7,7 @@ import numpy as np
 from holdsup.errors import InputError
 from holdsup.mentions import Option
 from holdsup.tables.groups.measured import Animals, Floats, Key
-from holdsup.tables.summary_rows import CERTAIN, doubted, find_summaries, oddness_of
+from holdsup.tables.summary_rows import CERTAIN, UNUSUAL, doubted, find_summaries, named_as_summaries, oddness_of
 from holdsup.tables.table import Table
 
 _MOST_ROWS_SEARCHED = 20_000
@@ -30,7 +30,8 @@ def summary_rows(table: Table, values: Floats, columns: Sequence[int], labels: S
     if found is None:
         return {}
     block, below = rows[found.rows].tolist(), rows[found.rows.stop :].tolist()
-    are_remarks = all(np.isfinite(values[row]).sum() < len(columns) and _has_text(table, row, labels) for row in below)
+    named, is_sparse = named_as_summaries(table, labels), np.isnan(values).any(axis=1)
+    are_remarks = all(row in named or (is_sparse[row] and _has_text(table, row, labels)) for row in below)
     reasons = {row: f"the {name} of the rows above" for row, name in zip(block, found.statistics, strict=True)}
     if found.chance < CERTAIN and (are_remarks or table.choices.rows is not None):
         return reasons | (dict.fromkeys(below, "below the summaries") if are_remarks else {})
@@ -75,7 +76,9 @@ def closing_summaries(
 
 def summary_columns(table: Table, values: Floats, columns: Sequence[int]) -> dict[int, str]:
     """The columns that summarise those to their left. values : (rows, columns)."""
-    oddness = np.array([1.0 if at == 0 or columns[at] == columns[at - 1] + 1 else 0.005 for at in range(len(columns))])
+    oddness = np.array(
+        [1.0 if at == 0 or columns[at] == columns[at - 1] + 1 else UNUSUAL for at in range(len(columns))]
+    )
     found = find_summaries(values[:200].T, oddness)
     if found is None:
         return {}

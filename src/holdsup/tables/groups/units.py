@@ -54,7 +54,7 @@ def refuse_invented_animals(
     for index in unused:
         labels = np.array(start.labels(index), object)[rows]
         column = _Column(table.names[index], labels.tolist(), _codes(labels), groups, values)
-        if _is_censoring(column, table.name("value"), is_stated=bool(table.stated and table.stated.layout)):
+        if _is_censoring(column, table.name("value"), is_stated=bool(table.stated and table.stated.layout == "long")):
             raise InputError(
                 f"{table.source}: {table.heading(index)!r} seems to say which animals were followed to the event, so "
                 "some values are lower limits, which a t-test cannot allow for. They need a survival analysis, "
@@ -138,7 +138,7 @@ def _repetition(column: _Column) -> str | None:
             return None if naming.counts_rows(column.header) and _p_values(column)[1] > 0.01 else within
         return None
     if levels < count and (is_unit or not is_nested):
-        is_counting = sorted(names, key=lambda name: (len(name), name)) == [str(n + 1) for n in range(levels)]
+        is_counting = naming.count_from_one(names)
         is_paired = cells >= 0.8 * levels * groups and _p_values(column)[0] < 0.01
         if (is_unit and (not is_counting or is_paired)) or (
             are_tags and count >= 1.5 * levels and not naming.counts_rows(column.header)

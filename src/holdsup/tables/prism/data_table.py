@@ -35,7 +35,7 @@ def cell_of(text: str, is_excluded: bool) -> Any:
     """Prism never groups thousands, so either mark is decimal. It shows a star after an excluded value."""
     value: Any = text.strip()
     with suppress(ValueError):
-        value = float(value.replace(",", ".")) if value[-1:].isdigit() and "_" not in value else value
+        value = float(value.replace(",", ".")) if value.rstrip(".,")[-1:].isdigit() and "_" not in value else value
     return f"{label(value)}*" if is_excluded and value != "" else value
 
 
@@ -68,7 +68,7 @@ def _side_by_side(table: DataTable) -> tuple[Rows, Stated]:
     if any(map(label, table.row_titles)):
         columns.append(["row titles", *table.row_titles])
     rows = list(zip_longest(*columns, fillvalue=""))
-    layout = None if table.kind == "multivariable" else "wide"
+    layout = "variables" if table.kind == "multivariable" else "wide"
     return list(rows), Stated(range(1, len(rows)), layout)
 
 
