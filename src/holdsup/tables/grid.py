@@ -24,7 +24,8 @@ class Stated:
     """What a format such as Prism's says outright. The first row is then the header.
 
     `numbers` numbers the other rows. `layout` is "wide", "long" or "variables", if known. In a long table the column
-    `facet` splits each group further; with `is_series` it is a time or a dose, so that the parts may or may not be the same animals.
+    `facet` splits each group further; with `is_series` it is a time or a dose, so that the parts may or may not be the
+    same animals.
     """
 
     numbers: Sequence[int]

@@ -5,7 +5,7 @@ from holdsup.app.declaration import Roles, Tool
 from holdsup.app.fields import fields_of, table
 from holdsup.experiments.compare.options import CompareOptions, OwnComparisons, with_own_comparisons
 from holdsup.experiments.confirm.options import ConfirmOptions
-from holdsup.tables.groups import LAYOUTS
+from holdsup.tables.groups import ALIASES, LAYOUTS
 
 COMPARE = Tool(
     "compare",
@@ -18,7 +18,7 @@ COMPARE = Tool(
         pair={"help": "One a line: the first minus the second.", "hint": "drug vs vehicle"},
         contrast={"hint": "ctrl=-1, trt1=1/2, trt2=1/2"},
     ),
-    Roles(LAYOUTS),
+    Roles(LAYOUTS, ALIASES),
     call=lambda **keywords: holdsup.compare(**with_own_comparisons(keywords)),
 )
 CONFIRM = Tool(
@@ -27,5 +27,5 @@ CONFIRM = Tool(
     "Confirm a winner",
     "Your experiment",
     fields_of(ConfirmOptions, data=table({"two_stages.csv": {"control": "vehicle"}})),
-    Roles(LAYOUTS, optional=["stage"]),
+    Roles(LAYOUTS, ALIASES, optional=["stage"]),
 )

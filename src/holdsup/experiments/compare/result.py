@@ -1,7 +1,7 @@
 """The result of comparing measured groups."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,17 +10,20 @@ import numpy as np
 
 from holdsup.engine import Runner
 from holdsup.experiments.analysis.family import FamilyAnalysis
+from holdsup.experiments.as_read import groups_table
 from holdsup.experiments.outcomes import Normal
 from holdsup.experiments.simulation.trial import SimulatedTrial
 from holdsup.mentions import Command
 from holdsup.model.contrasts import Contrast
-from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
+from holdsup.report import Block, Columns, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, VERMILION, short
+from holdsup.report.tabled import Tabled
 from holdsup.report.wording import counted, interval, number, p_is, p_value
 from holdsup.stats.experiments.adjustments import ADJUSTMENTS, SMALLEST_P, Adjusted
 from holdsup.stats.experiments.contrasts import TTest, critical_t
 from holdsup.stats.experiments.samples import Sample
 from holdsup.stats.meta.effects import Group, hedges_g
+from holdsup.tables import Usage
 from holdsup.tables.groups import Groups, Measured
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ _SELECTION_REPS = 2500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparisons(Result):
+class Comparisons(Tabled):
     """Contrasts of measured groups. A pair is b − a."""
 
     read: Groups
@@ -50,8 +53,11 @@ class Comparisons(Result):
     def adjustment(self) -> str:
         return self.analysis.adjustments[0]
 
-    def columns(self) -> Columns:
-        return self._table
+    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
+        return {"comparisons": lambda: self._table}
+
+    def usages(self) -> list[Usage]:
+        return [self.read.usage]
 
     @cached_property
     def _sample(self) -> Sample:
@@ -106,17 +112,13 @@ class Comparisons(Result):
         order = self._by_strength if count > _MOST_PLOTTED else range(count)
         header = ["Comparison", "Estimate", self._level, "p", "Adjusted p", "Hedges' g"]
         caption = "Smallest p first." if count > _MOST_PLOTTED else ""
-        groups = [
-            [name, f"{g.n:,}", number(g.mean, 4), number(math.sqrt(g.squares / (g.n - 1)) if g.n > 1 else math.nan)]
-            for name, g in self.groups.items()
-        ]
         shown = min(count, _MOST_PLOTTED)
         which = f"{shown} strongest differences" if shown < count else "differences"
-        return [
+        blocks: list[Block] = [
             Paragraph(self._finding(), "lead"),
+            groups_table(self.groups),
             *self._on_selection(),
             Tabular.first_rows(header, (self._row(table, index) for index in order), count, caption),
-            Tabular(["Group", "n", "Mean", "SD"], groups),
             Paragraph(self._method(), "note"),
             *(Paragraph(note, "note") for note in self.notes()),
             Plot(
@@ -132,6 +134,7 @@ class Comparisons(Result):
                 (7.0, 1.0 + 0.24 * shown),
             ),
         ]
+        return self.with_reading(blocks)
 
     @property
     def _level(self) -> str:

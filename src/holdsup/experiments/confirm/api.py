@@ -1,7 +1,5 @@
 """What is the effect after both stages?"""
 
-import re
-
 from holdsup.errors import InputError, between, choice, listing, suggestion
 from holdsup.experiments.analysis.family import TESTS, FamilyAnalysis
 from holdsup.experiments.confirm.options import ConfirmOptions
@@ -11,9 +9,7 @@ from holdsup.mentions import Option
 from holdsup.model.contrasts import GroupLayout
 from holdsup.options import command
 from holdsup.tables.cells import label
-from holdsup.tables.groups import Groups, Measured, read_groups
-
-_STAGE = re.compile(r"(?:stage|s)?[ _-]*([12])(?:[.,]0+)?", re.I)
+from holdsup.tables.groups import STAGE, Groups, Measured, read_groups
 
 
 @command(ConfirmOptions)
@@ -50,17 +46,33 @@ def confirm(options: ConfirmOptions) -> Confirmation:
     for name in pair:
         if name not in screened:
             raise InputError(f"Stage 1 has no group {name!r}, which stage 2 repeats. {suggestion(name, screened)}")
+    # Typed summaries are often round numbers for trying things out.
+    if len(tables) > 1 or tables[0].usage.origin or len(repeated[pair[0]].values):
+        _refuse_the_same_animals([(screened[name], repeated[name]) for name in pair])
     family, _ = GroupLayout(list(screened)).family([pair], None)
-    notes = [note for table in tables for note in table.notes()]
     analysis = FamilyAnalysis(family, test, alpha=alpha, weight=weight)
-    return Confirmation(screened, {name: repeated[name] for name in pair}, notes, analysis)
+    return Confirmation(screened, {name: repeated[name] for name in pair}, tables, analysis)
+
+
+def _refuse_the_same_animals(groups: list[tuple[Measured, Measured]]) -> None:
+    """Scores can recur by chance, so values that hardly vary must agree in number too."""
+    are_same = all(first.n == second.n and second.repeats(first) for first, second in groups)
+    are_varied = sum(len(set(first.values.tolist())) for first, _ in groups) > 5
+    has_fractions = any((first.values % 1).any() for first, _ in groups)
+    are_nested = all(second.repeats(first) or first.repeats(second) for first, second in groups)
+    if (are_same and any(first.squares for first, _ in groups)) or (are_nested and are_varied and has_fractions):
+        raise InputError(
+            "Stage 2 repeats the values of stage 1, so the same animals would count twice. Give only the new "
+            "animals as stage 2.",
+            "second",
+        )
 
 
 def _stages(tables: list[Groups]) -> tuple[dict[str, Measured], dict[str, Measured]]:
     stages: dict[str, dict[str, Measured]] = {}
     for position, table in enumerate(tables, 1):
         for name, groups in table.stages.items():
-            stage = _STAGE.fullmatch(name or (str(position) if len(tables) > 1 else ""))
+            stage = STAGE.fullmatch(name or (str(position) if len(tables) > 1 else ""))
             if stage is None:
                 found = f"the stage {name!r}" if name else "no column 'stage'"
                 raise InputError(f"{table.usage.source} has {found}. Number the stages 1 and 2, or give two files.")

@@ -1,7 +1,7 @@
 """The result of confirming a selected effect in a second stage."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,26 +11,28 @@ from numpy.typing import ArrayLike
 
 from holdsup.experiments.analysis.designs import DESIGNS, LABELS, Picked
 from holdsup.experiments.analysis.family import FamilyAnalysis
-from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
+from holdsup.experiments.as_read import groups_table
+from holdsup.report import Block, Columns, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, ORANGE, short
-from holdsup.report.tabled import by_column
+from holdsup.report.tabled import Tabled, by_column
 from holdsup.report.wording import interval, number, percent
 from holdsup.stats.experiments.contrasts import two_sided_p
 from holdsup.stats.experiments.posterior import SCEPTICAL_DF, Posterior, StageEvidence, mixture_posterior, t_density
 from holdsup.stats.experiments.samples import Sample
-from holdsup.tables.groups import Measured
+from holdsup.tables import Usage
+from holdsup.tables.groups import Groups, Measured
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Confirmation(Result):
+class Confirmation(Tabled):
     """The four designs' estimates of one effect. `repeated` holds the control first."""
 
     screened: dict[str, Measured]
     repeated: dict[str, Measured]
-    remarks: Sequence[str]
+    read: Sequence[Groups]
     analysis: FamilyAnalysis
 
     @property
@@ -66,7 +68,13 @@ class Confirmation(Result):
         with np.errstate(all="ignore"):
             return StageEvidence(*(part[0] for part in self._picked.evidence))
 
-    def columns(self) -> Columns:
+    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
+        return {"designs": self._designs}
+
+    def usages(self) -> list[Usage]:
+        return [each.usage for each in self.read]
+
+    def _designs(self) -> Columns:
         table = by_column(map(self._row, DESIGNS))
         return {name: values if name == "design" else np.array(values) for name, values in table.items()}
 
@@ -84,7 +92,7 @@ class Confirmation(Result):
         return row | {"p_positive": after.p_positive, "weight_before": self.weight, "weight_after": after.weight}
 
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(self.remarks))
+        return list(dict.fromkeys(note for each in self.read for note in each.notes()))
 
     def blocks(self) -> list[Block]:
         level, designs = f"{100 * (1 - self.analysis.alpha):g}% interval", []
@@ -99,9 +107,13 @@ class Confirmation(Result):
         )
         closing: list[Block] = [Paragraph(note, "note") for note in [method, *self.notes()]]
         closing.append(Plot("designs", "The four designs' estimates and intervals.", self._draw_designs, (7.0, 2.2)))
+        stages = (("1", self.screened), ("2", self.repeated))
+        closing.insert(
+            0, groups_table({f"{name}, stage {at}": group for at, each in stages for name, group in each.items()})
+        )
         side_by_side = Tabular(["Design", "", "Estimate", level], designs, labels=2)
         if math.isnan(self.posterior.mean):
-            return [Paragraph(self._obstacle(), "lead"), side_by_side, *closing]
+            return self.with_reading([Paragraph(self._obstacle(), "lead"), side_by_side, *closing])
 
         weights = sorted({0.0, 0.25, 0.5, 0.75, 1.0, self.weight})
         sensitivity = [
@@ -109,7 +121,7 @@ class Confirmation(Result):
             for weight, mean, _, low, high, positive, after, _ in zip(weights, *self.posterior_at(weights), strict=True)
         ]
         header = ["ω", "Estimate", level, "Chance above 0", "Weight after"]
-        return [
+        blocks = [
             Paragraph(self._finding(level), "lead"),
             Paragraph(self._on_weight()),
             side_by_side,
@@ -122,6 +134,7 @@ class Confirmation(Result):
             ),
             *closing,
         ]
+        return self.with_reading(blocks)
 
     def _finding(self, level: str) -> str:
         after = self.posterior

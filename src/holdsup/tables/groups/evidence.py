@@ -143,9 +143,11 @@ def _refuse_survival_table(table: Table, columns: Sequence[int], values: Floats)
     """As Prism exports it: a column of times, and for each animal a 1 or a 0 under its own group."""
     is_there = ~np.isnan(values)
     are_states = (np.isin(values, (0, 1)) | ~is_there).all(axis=0) & is_there.any(axis=0)
-    if 1 < are_states.sum() < len(columns) and (is_there[:, are_states].sum(axis=1) <= 1).mean() > 0.6:
+    states = is_there[:, are_states]
+    is_staggered = (states.sum(axis=1) <= 1).mean() > 0.6 and (states[1:] > states[:-1]).any()
+    if 1 < are_states.sum() < len(columns) and is_staggered:
         raise InputError(
-            f"{table.source} looks like a survival table: times under {table.heading(columns[are_states.argmin()])!r}, "
+            f"{table.source} looks like a survival table: times under {table.heading(columns[int(are_states.argmin())])!r}, "
             "and under each group a 1 for an event or a 0 for none. That needs a survival analysis, such as the "
             f"log-rank test. If each column is a group's measurements after all, give {Option('layout', 'wide')}.",
             "layout",
@@ -212,7 +214,7 @@ def _refuse_other_things_than_groups(
         reason = "its columns look like single animals or replicates"
     elif sum(bool(re.search(r"\b(mean|average|sd|sem|stdev|p.?value)\b", name, re.I)) for name in names) > 1:
         reason = "its columns look like summaries, for which the columns group, mean, sd and n are needed"
-    elif len(columns) > 3 and find_summaries(values[:200].T, np.ones(len(columns))):
+    elif len(columns) > 3 and _fractional(values) and find_summaries(values[:200].T, np.ones(len(columns))):
         reason = "its last columns summarise each row, so the rows look like the groups"
     if reason:
         raise _unclear(table, reason, columns)
@@ -226,7 +228,9 @@ def _are_codes(own: Floats, others: Floats, *, is_typed: bool) -> bool:
     if len(levels) < 2 or counts.min() < 2 or len(own) < 6:
         return False
     finest = max(len(np.unique(column[~np.isnan(column)])) for column in others.T)
-    if counts.min() >= 3 and finest > 2.5 * len(levels):
+    # Small counts and scores also take few values, but neighbouring ones.
+    may_be_counts = (np.diff(levels) <= 2).all() and not _fractional(others) and np.nanmedian(others) < 10 * levels[-1]
+    if counts.min() >= 3 and finest > 2.5 * len(levels) and not may_be_counts:
         return True
     runs = np.count_nonzero(np.diff(own)) + 1
     is_sorted_too = all((np.diff(column[~np.isnan(column)]) >= 0).all() for column in others.T)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from holdsup.tables.cells import bare
 from holdsup.tables.table import Table
@@ -13,7 +14,8 @@ _COUNTERS = r"(sample|replicate|rep|row|index|n)"
 _HOUSES = r"(cage|litter|tank|pen|dam|mother)"
 _PHASE = re.compile("baseline|pre|post|before|after", re.I)
 _TIMES = rf"({_PHASE.pattern}|day|week|wk|month|hour|min|minute|time|timepoint|visit|session|trial)s?"
-_CONDITIONS = r"(sex|gender|age|dose|batch|block|cohort|experiment|exp|run|plate|stage|grade|score|site|lab|date|year)"
+_TRAITS = r"(sex|gender|age|dose|stage|grade|score)"
+_BATCHES = r"(batch|block|cohort|experiment|exp|run|plate|site|lab|date|year)"
 _SERIAL = re.compile(r"(.*?)[\s_#.(-]*(\d+)(?:\.0)?\)?")
 
 
@@ -31,17 +33,16 @@ def names_housing(header: str) -> bool:
     return bool(re.fullmatch(_HOUSES + _NUMBERED, bare(header)))
 
 
-def names_time(header: str) -> bool:
-    return any(re.fullmatch(_TIMES, word) for word in re.findall(r"[^\W\d_]+", header.casefold()))
+def _has_word(words: str, header: str) -> bool:
+    return any(re.fullmatch(words, word) for word in re.findall(r"[^\W\d_]+", header.casefold()))
+
+
+names_time, names_trait, names_batch = (partial(_has_word, words) for words in (_TIMES, _TRAITS, _BATCHES))
 
 
 def is_time_or_dose(header: str) -> bool:
     """Whether the header says just that, apart from a unit. "Day 7" and "High dose" can be groups."""
     return bool(re.fullmatch(rf"({_TIMES}|dose)\s*([(\[,].*)?", header.casefold())) and not _PHASE.match(header)
-
-
-def names_condition(header: str) -> bool:
-    return any(re.fullmatch(_CONDITIONS, word) for word in re.findall(r"[^\W\d_]+", header.casefold()))
 
 
 def stems(names: Sequence[str]) -> list[str] | None:

@@ -1,7 +1,6 @@
 """A row for each animal, with its group and its value."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
@@ -16,7 +15,6 @@ from holdsup.tables.groups.summaries import closing_summaries, stage_labels
 from holdsup.tables.groups.units import refuse_invented_animals
 from holdsup.tables.summary_rows import (
     CERTAIN,
-    DOUBTFUL,
     UNUSUAL,
     chance_of_match,
     doubted,
@@ -26,6 +24,7 @@ from holdsup.tables.summary_rows import (
 from holdsup.tables.table import Table
 
 _MOST_ROWS_SEARCHED = 20_000
+_MOST_STRAYS = 200
 
 
 def long_groups(table: Table, by_stage: bool, cluster: int | None) -> Groups:
@@ -87,30 +86,34 @@ def _by_group(table: Table, values: Floats, by_stage: bool, left_out: Mapping[in
 
 
 def _summaries_under_other_names(table: Table, values: Floats) -> dict[int, str]:
-    """Rows such as "WT mean", each of which equals a statistic of the group above it, or of all the groups."""
+    """Rows such as "WT mean" between blocks of groups, which equal a statistic of the block above or of all."""
     labels = table.labels("group")
     runs = [list(rows) for _, rows in groupby(range(len(table)), labels.__getitem__)]
-    named = named_as_summaries(table, table.filled())
-    matches: dict[int, tuple[str, float]] = {}
-    animals: list[int] = []
-    latest: list[int] = []
-    for run in runs:
-        if len(run) > 2 and labels[run[0]]:
-            latest, animals = run, animals + run
-            continue
-        for row in run if latest else ():
-            found = [chance_of_match(values[row], values[above]) for above in (latest, animals)]
-            if match := next(filter(None, found), None):
-                matches[row] = match[0], match[1] * (CERTAIN if row in named else UNUSUAL)
-    sizes, matched = Counter(labels), Counter(labels[row] for row in matches)
-    matches = {
-        row: match for row, match in matches.items() if not labels[row] or sizes[labels[row]] == matched[labels[row]]
-    }
-    chance = math.prod(each for _, each in matches.values())
-    if CERTAIN <= chance < DOUBTFUL * 10 and table.choices.rows is None:
-        cause = f"this equals the {matches[min(matches)][0]} of the rows above, so it may not be an animal"
+    blocks = [run for run in runs if len(run) > 2 and labels[run[0]]]
+    grouped = {labels[run[0]] for run in blocks}
+    strays = [row for run in runs for row in run if labels[row] not in grouped and not math.isnan(values[row])]
+    is_shuffled = any(len(run) < 3 and labels[run[0]] in grouped for run in runs)
+    if not strays or not blocks or len(strays) > _MOST_STRAYS or is_shuffled:
+        return {}
+    named, matches = named_as_summaries(table, table.filled()), {}
+    for row in strays:
+        above = [block for block in blocks if block[0] < row]
+        found = [
+            chance_of_match(values[row], values[rows])
+            for rows in ([above[-1], [at for block in above for at in block]] if above else [])
+        ]
+        if match := next(filter(None, found), None):
+            matches[row] = match
+    reasons = {row: f"the {name} of the rows above" for row, (name, _) in matches.items()}
+    chance = UNUSUAL * math.prod(each for _, each in matches.values())
+    # Animals of a small group do not all match, and they do not follow one another with the same statistic.
+    is_repeated = any(reasons.get(row + 1) == reason for row, reason in reasons.items())
+    if len(matches) < len(strays) or is_repeated or chance > UNUSUAL / 4 or set(matches) <= set(named):
+        return {row: reason for row, reason in reasons.items() if row in named}
+    if chance >= CERTAIN and table.choices.rows is None:
+        cause = f"this equals {reasons[min(reasons)]}, so it may not be an animal"
         raise doubted(table, matches, table.index("value"), cause)
-    return {row: f"the {name} of the rows above" for row, (name, _) in matches.items() if chance < CERTAIN}
+    return reasons if chance < CERTAIN else {}
 
 
 def _refuse_slips(table: Table, found: Mapping[Key, Animals]) -> None:

@@ -1,5 +1,6 @@
 """What was measured in each group, whichever layout held it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -36,6 +37,12 @@ class Measured(NamedTuple):
         if np.ptp(values) <= 1e-14 * np.abs(values).max():
             return cls(len(values), float(values[0]), 0.0, values)
         return cls(len(values), float(values.mean()), float(values.var() * len(values)), values)
+
+    def repeats(self, other: "Measured") -> bool:
+        """Whether this group has every value of the other or, without values, all its summaries."""
+        if not (len(self.values) and len(other.values)):
+            return self[:3] == other[:3]
+        return Counter(self.values.tolist()) >= Counter(other.values.tolist())
 
 
 class Animals(NamedTuple):

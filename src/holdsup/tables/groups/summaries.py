@@ -30,8 +30,8 @@ def summary_rows(table: Table, values: Floats, columns: Sequence[int], labels: S
     if found is None:
         return {}
     block, below = rows[found.rows].tolist(), rows[found.rows.stop :].tolist()
-    named, is_sparse = named_as_summaries(table, labels), np.isnan(values).any(axis=1)
-    are_remarks = all(row in named or (is_sparse[row] and _has_text(table, row, labels)) for row in below)
+    named = named_as_summaries(table, labels)
+    are_remarks = all(row in named or (np.isnan(values[row]).any() and _has_text(table, row, labels)) for row in below)
     reasons = {row: f"the {name} of the rows above" for row, name in zip(block, found.statistics, strict=True)}
     if found.chance < CERTAIN and (are_remarks or table.choices.rows is not None):
         return reasons | (dict.fromkeys(below, "below the summaries") if are_remarks else {})

@@ -62,6 +62,8 @@ def refuse_invented_animals(
                 f"{Option('ignore', table.heading(index))}.",
                 "ignore",
             )
+        if naming.names_trait(table.names[index]):
+            continue
         # Within clusters, only a column that joins whole clusters matters.
         if len(np.unique(units * len(rows) + column.levels)) > len(first):
             continue
@@ -99,9 +101,7 @@ def _is_censoring(column: _Column, outcome: str, *, is_stated: bool) -> bool:
     is_cut_off = last.sum() > 1 and state[last].all() and 2 * last.sum() >= state.sum()
     is_crossed = column.cells.max() > column.groups.max()
     return bool(
-        is_crossed
-        and not naming.names_condition(column.header)
-        and (is_cut_off or (is_duration and states == {"0", "1"}))
+        is_crossed and not naming.names_trait(column.header) and (is_cut_off or (is_duration and states == {"0", "1"}))
     )
 
 
@@ -130,7 +130,7 @@ def _repetition(column: _Column) -> str | None:
             return within
         if is_nested and levels > groups and (count >= 1.5 * cells or are_tags):
             return within
-        if is_nested or naming.names_condition(column.header) or count < 1.5 * cells:
+        if is_nested or naming.names_batch(column.header) or count < 1.5 * cells:
             return None
         # Cages or animals that are numbered anew in each group.
         in_runs = np.count_nonzero(np.diff(column.cells)) + 1 == cells

@@ -19,6 +19,7 @@ from holdsup.mentions import Command, Option
 from holdsup.options import command
 from holdsup.options.shared import Resuming
 from holdsup.stats.replication.translation import OwnRule, ScenarioGrid, tally_chunk
+from holdsup.tables import Usage
 from holdsup.tables.settings import read_settings, validated
 from holdsup.tables.sources import WORKBOOK_SUFFIXES
 from holdsup.translation.options import ReadingReview
@@ -52,7 +53,7 @@ def simulate(options: SimulateOptions) -> Simulation:
     >>> print(frame.query("criterion == 'none'").two_trials.round(1).tolist())
     [0.0, 0.8]
     """
-    checked, notes = _scenario(options)
+    checked, notes, read = _scenario(options)
     reps, mcse = options.reps, options.mcse
     grid = checked.grid()
     own = _checked_rules(options.own_rules or {}, grid)
@@ -73,7 +74,7 @@ def simulate(options: SimulateOptions) -> Simulation:
             done = wanted
             if mcse is not None:
                 wanted = min(most, _reps_for(mcse, int(tally["pairs"].min()), done))
-    return Simulation(checked, (*grid.rules[0].names, *dict(own)), tally, done, runner.seed, mcse, notes)
+    return Simulation(checked, (*grid.rules[0].names, *dict(own)), tally, done, runner.seed, mcse, notes, read)
 
 
 def _is_table(source: Any) -> bool:
@@ -82,7 +83,7 @@ def _is_table(source: Any) -> bool:
     return "species" in source if isinstance(source, Mapping) else source is not None
 
 
-def _scenario(options: SimulateOptions) -> tuple[Scenario, tuple[str, ...]]:
+def _scenario(options: SimulateOptions) -> tuple[Scenario, tuple[str, ...], list[Usage]]:
     """The checked scenario, and what the reader should know about where it came from."""
     source: Any = options.scenario
     review, reading = options.review, options.changes(ReadingReview)
@@ -91,12 +92,15 @@ def _scenario(options: SimulateOptions) -> tuple[Scenario, tuple[str, ...]]:
     changes = {key: getattr(options, key) for key in Scenario.model_fields}
     name = None
     notes: list[str] = []
+    read: list[Usage] = []
     if review is not None and source is not None:
         raise InputError("Give a scenario or a review to estimate one from, not both.", "review")
     if review is not None:
         from holdsup.translation.simulate.from_review import estimate_scenario
 
-        keys, notes = estimate_scenario(review, changes["benefit"], human_given=bool(changes["human"]), **reading)
+        keys, notes, *read = estimate_scenario(
+            review, changes["benefit"], human_given=bool(changes["human"]), **reading
+        )
     elif reading:
         raise InputError(f"{Option(next(iter(reading)))} applies to a review, not to a scenario. Leave it out.")
     elif source is None and changes["animal"] is None:
@@ -114,7 +118,7 @@ def _scenario(options: SimulateOptions) -> tuple[Scenario, tuple[str, ...]]:
             keys[key] = {**keys[key], **value}
         elif value is not None:
             keys[key] = value
-    return validated(Scenario, keys, name), tuple(notes)
+    return validated(Scenario, keys, name), tuple(notes), read
 
 
 def _checked_rules(own_rules: Mapping[str, OwnRule], grid: ScenarioGrid) -> tuple[tuple[str, OwnRule], ...]:

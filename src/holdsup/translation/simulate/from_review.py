@@ -12,14 +12,14 @@ from holdsup.meta.inference import Inference
 from holdsup.replication.rules.scoring import benefit_sign
 from holdsup.report.wording import counted
 from holdsup.stats.replication.conventions import Values
-from holdsup.tables import Source
+from holdsup.tables import Source, Usage
 from holdsup.translation.species import read_review
 
 
 def estimate_scenario(
     data: Source, benefit: str | None, *, human_given: bool, **reading: Any
-) -> tuple[dict[str, Any], list[str]]:
-    """The keys of a scenario file, with each effect at 0 and at its estimate, and notes on how they were found."""
+) -> tuple[dict[str, Any], list[str], Usage]:
+    """A scenario's keys, with each effect at 0 and at its estimate; notes on them; and the table's account."""
     if benefit is None:
         either = f"{Option('benefit', 'lower')} or {Option('benefit', 'higher')}"
         raise InputError(f"A review needs the wanted direction. Add {either}.", "benefit")
@@ -52,7 +52,7 @@ def estimate_scenario(
         )
     if 1 in (count, humans):
         notes.append("A single study says nothing about heterogeneity, so its τ² is set to 0.")
-    return keys, notes
+    return keys, notes, review.studies.rows.usage
 
 
 def _species(studies: Studies) -> dict[str, Any]:

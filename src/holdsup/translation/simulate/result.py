@@ -1,7 +1,7 @@
 """The result of `simulate`: its table, its report and its plots."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,13 +16,15 @@ from holdsup.files import write_new
 from holdsup.mentions import Option
 from holdsup.replication.rules.labels import line_style, own_line_styles
 from holdsup.replication.rules.scoring import benefit_sign
-from holdsup.report import Block, Code, Columns, Heading, Paragraph, Plot, Result, Tabular
+from holdsup.report import Block, Code, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLACK, BLUE, ORANGE, VERMILION
+from holdsup.report.tabled import Tabled
 from holdsup.report.wording import counted, number, percent
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.regions import Rule
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.translation import CRITERIA, POOLING, TRIAL, TRUE_HUMAN
+from holdsup.tables import Usage
 from holdsup.translation.simulate import plots as nested_loops
 from holdsup.translation.simulate.plots import Factor, Line
 from holdsup.translation.simulate.ranking import Ranking
@@ -61,7 +63,7 @@ def reserved_names(rules: Rules) -> set[str]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation(Result):
+class Simulation(Tabled):
     """How often each rule declares a translation, in each scenario and under each continuation criterion."""
 
     scenario: Scenario
@@ -71,6 +73,7 @@ class Simulation(Result):
     seed: int
     mcse: float | None = None
     origin: tuple[str, ...] = ()
+    read: Sequence[Usage] = ()
 
     @property
     def title(self) -> str:
@@ -114,7 +117,13 @@ class Simulation(Result):
         order = [list(axes).index(name) for name in (*FACTOR_TITLES, "criterion")]
         return {name: np.broadcast_to(values, shape()).transpose(order) for name, values in cube.items()}
 
-    def columns(self) -> Columns:
+    def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
+        return {"scenarios": self._scenarios}
+
+    def usages(self) -> Sequence[Usage]:
+        return self.read
+
+    def _scenarios(self) -> Columns:
         errors = [f"{name}_mcse" for name in self.rule_names]
         figures = [f"{name}{suffix}" for name in _FIGURES for suffix in ("", "_mcse")]
         names = *_FIRST_COLUMNS, "criterion", "pairs", *self.rule_names, *errors, *figures, "reps", "failed"
