@@ -186,7 +186,7 @@ def test_a_mark_is_decimal_only_where_the_file_shows_it(cells, separator, expect
         ("group,value\nA,1\n,2\nB,3", "row 3, column 'group': the cell is empty"),
         ('group,value\nA,1\n"B,2\nB,3', "quotation mark"),
         ("treatment,weight\nA,1\nA,2", "'group': 'treatment', 'value': 'weight'"),
-        ("dose,len\n" + "".join(f"{row // 5},{row * 1.7}\n" for row in range(10)), "codes of groups"),
+        ("mg,len\n" + "".join(f"{row // 5},{row * 1.7}\n" for row in range(10)), "codes of groups"),
         ("1,2\n3,4\n5,6", "only numbers"),
         ("stage,group,value\n1,A,1\n2,A,2", "several stages"),
         ("group,value\nctrl,1\nCtrl.,2\nctrl,3", "row 3, column 'group': the cell holds 'Ctrl.', but 2 other"),

@@ -146,8 +146,9 @@ def _refuse_survival_table(table: Table, columns: Sequence[int], values: Floats)
     states = is_there[:, are_states]
     is_staggered = (states.sum(axis=1) <= 1).mean() > 0.6 and (states[1:] > states[:-1]).any()
     if 1 < are_states.sum() < len(columns) and is_staggered:
+        times = table.heading(columns[int(are_states.argmin())])
         raise InputError(
-            f"{table.source} looks like a survival table: times under {table.heading(columns[int(are_states.argmin())])!r}, "
+            f"{table.source} looks like a survival table: times under {times!r}, "
             "and under each group a 1 for an event or a 0 for none. That needs a survival analysis, such as the "
             f"log-rank test. If each column is a group's measurements after all, give {Option('layout', 'wide')}.",
             "layout",
