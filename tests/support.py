@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from holdsup.cli.main import run
+from holdsup.files import Upload
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
@@ -28,3 +29,7 @@ def command(capsys, *words):
     """Exit status, standard output and standard error of a command line, run in this process."""
     status = run([str(word) for word in words])
     return status, *capsys.readouterr()
+
+
+def text_file(content, name="data.csv"):
+    return Upload(name, content.encode())

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import command
+from support import command, text_file
 
 import holdsup
 from holdsup import InputError
@@ -32,10 +32,6 @@ WIDE = [list(CLEAN), *([values[row] if row < len(values) else "" for values in C
 def values_of(source, **options):
     groups = read_groups(source, **options).stages[""]
     return [(name, group.values.tolist()) for name, group in groups.items()]
-
-
-def text(content, name="data.csv"):
-    return Upload(name, content.encode())
 
 
 def saved(rows, separator=",", encoding="utf-8", comma=False, ending="\n", quoting=csv.QUOTE_MINIMAL):
@@ -125,8 +121,8 @@ PRISM = """<?xml version="1.0" encoding="UTF-8"?>
 
 
 def test_prism_exclusions_are_left_out_and_named():
-    from_prism = text(PRISM.format(kind="OneWay", format="", more=""), "data.pzfx")
-    exported = text("Il10-/-\twt\n1.5\t3\n99*\t\n2\t4\n\t5\n")
+    from_prism = text_file(PRISM.format(kind="OneWay", format="", more=""), "data.pzfx")
+    exported = text_file("Il10-/-\twt\n1.5\t3\n99*\t\n2\t4\n\t5\n")
     for file, row in ((from_prism, 2), (exported, 3)):
         assert values_of(file) == [("Il10-/-", [1.5, 2]), ("wt", [3, 4, 5])]
         assert f"star (Il10-/- row {row}); no value (wt row {row})" in str(read_groups(file).usage)
@@ -134,9 +130,9 @@ def test_prism_exclusions_are_left_out_and_named():
 
 def test_prism_rows_of_a_grouped_table_stay_apart_and_summaries_need_their_n():
     grouped = PRISM.format(kind="TwoWay", format='YFormat="replicates"', more="<Subcolumn><d>7</d><d>8</d></Subcolumn>")
-    assert values_of(text(grouped, "data.pzfx"))[:2] == [("Il10-/- / male", [1.5, 7]), ("Il10-/- / female", [8])]
+    assert values_of(text_file(grouped, "data.pzfx"))[:2] == [("Il10-/- / male", [1.5, 7]), ("Il10-/- / female", [8])]
     with pytest.raises(InputError, match="without the number of animals"):
-        values_of(text(PRISM.format(kind="OneWay", format='YFormat="SD"', more=""), "data.pzfx"))
+        values_of(text_file(PRISM.format(kind="OneWay", format='YFormat="SD"', more=""), "data.pzfx"))
 
 
 def test_a_blank_is_an_absent_animal_and_is_reported(capsys, tmp_path):
@@ -196,19 +192,19 @@ def test_a_mark_is_decimal_only_where_the_file_shows_it(cells, separator, expect
 )
 def test_what_is_ambiguous_names_the_cell_and_the_cause(content, message):
     with pytest.raises(InputError, match=message):
-        values_of(text(content))
+        values_of(text_file(content))
 
 
 @pytest.mark.parametrize("cell", ["(0.7)", "0.7-"])
 def test_negatives_in_accounting_style_are_refused_and_not_dropped(cell):
     with pytest.raises(InputError, match=r"row 3.*may be a negative number"):
-        holdsup.assess(text(f"estimate_o,se_o,estimate_r,se_r\n1,0.2,0.5,0.1\n1,0.2,{cell},0.1"))
+        holdsup.assess(text_file(f"estimate_o,se_o,estimate_r,se_r\n1,0.2,0.5,0.1\n1,0.2,{cell},0.1"))
 
 
 def test_own_column_names_identifiers_and_labels_that_look_like_summaries():
-    file = text("Mouse,Strain,Weight (g)\n1,SD,1\n2,SD,2\n3,Wistar,3\n")
+    file = text_file("Mouse,Strain,Weight (g)\n1,SD,1\n2,SD,2\n3,Wistar,3\n")
     assert values_of(file, columns={"group": "strain", "value": "weight (G)"}) == [("SD", [1, 2]), ("Wistar", [3])]
-    assert values_of(text("Mouse,control,treatment,Notes\n1,5,6,thin\n2,7,9")) == [
+    assert values_of(text_file("Mouse,control,treatment,Notes\n1,5,6,thin\n2,7,9")) == [
         ("control", [5, 7]),
         ("treatment", [6, 9]),
     ]
@@ -221,11 +217,11 @@ def test_files_past_the_limits_are_refused(tmp_path):
     with pytest.raises(InputError, match="limit of 100 MB"):
         values_of(path)
     with pytest.raises(InputError, match="limit of 2,000,000 rows"):
-        values_of(text("group,value\n" + "A,1\n" * 2_000_001))
+        values_of(text_file("group,value\n" + "A,1\n" * 2_000_001))
     with pytest.raises(InputError, match="limit of 300"):
-        values_of(text("group,value\n" + "".join(f"mouse {row},1\n" for row in range(301))))
+        values_of(text_file("group,value\n" + "".join(f"mouse {row},1\n" for row in range(301))))
     with pytest.raises(InputError, match="20,000,000 cells"):
-        values_of(text("group,value\n" + "A,1\n" * 5000 + "," * 5000 + "1"))
+        values_of(text_file("group,value\n" + "A,1\n" * 5000 + "," * 5000 + "1"))
 
 
 def test_a_workbook_with_one_far_cell_is_refused(tmp_path):

@@ -129,7 +129,8 @@ class _Above:
         window, df = max(resolution(cell), 2e-9 * abs(cell)), min(max(self.count - 1, 1), 3)
         scale = max(self.sd * math.sqrt(1 + 1 / max(self.count, 1)), window)
         density = 0.37 / scale * (1 + min(abs(cell - self.mean) / scale, 1e30) ** 2 / df) ** (-(df + 1) / 2)
-        ties = float((self.values == cell).mean()) if self.count else 1.0
+        # A median is one of the values, so only further ties show that values recur.
+        ties = (np.count_nonzero(self.values == cell) - 1) / self.count if self.count else 1.0
         return min(1.0, max(window * density, ties))
 
 
