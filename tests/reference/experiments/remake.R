@@ -6,6 +6,7 @@ set.seed(1)
 table <- read.csv("adjusted.csv", colClasses = "character")
 for (rows in split(seq_len(nrow(table)), paste(table$data, table$family))) {
   pairs <- table[rows, ]
+  message(pairs$data[1], ", ", pairs$family[1])
   data <- read.csv(file.path("groups", paste0(pairs$data[1], ".csv")), colClasses = c("character", "numeric"))
   groups <- unique(data$group)
   data$group <- factor(data$group, groups)
@@ -17,7 +18,7 @@ for (rows in split(seq_len(nrow(table)), paste(table$data, table$family))) {
   values <- split(data$value, data$group)
   welch <- function(part) mapply(function(a, b) t.test(values[[b]], values[[a]])[[part]], pairs$a, pairs$b)
   joint <- function(type) {
-    precision <- GenzBretz(maxpts = 1e6, abseps = 3e-5)
+    precision <- GenzBretz(maxpts = 1e6, abseps = as.numeric(pairs$tolerance[1]) / 2)
     suppressWarnings(summary(tests, test = adjusted(type, algorithm = precision)))$test$pvalues
   }
   columns <- alist(
