@@ -19,7 +19,8 @@ from holdsup.cli.commands import SUBCOMMANDS
 from holdsup.cli.main import build
 from holdsup.cli.output import Output
 from holdsup.cli.parsing import syntax_of
-from holdsup.options import Declaration
+from holdsup.experiments.plan.options import PlanOptions
+from holdsup.options import Declaration, Interface
 from holdsup.options.shared import Reading, Resuming
 from holdsup.options.shell import flag_of
 
@@ -63,8 +64,10 @@ def _parameter(parameter: inspect.Parameter) -> griffe.Parameter:
 
 
 def with_tables(markdown: str) -> str:
-    """After `<!-- options of NAME -->` comes the table of a command, or of a set that many commands share."""
-    return _TABLE.sub(lambda found: found[1] + _table(_listed(found[2])), markdown)
+    """After `<!-- options of NAME -->` comes the table of a command, a shared set or the design file."""
+    return _TABLE.sub(
+        lambda found: found[1] + (_keys() if found[2] == "design" else _table(_listed(found[2]))), markdown
+    )
 
 
 def _listed(name: str) -> Mapping[str, Declaration]:
@@ -79,17 +82,28 @@ def _listed(name: str) -> Mapping[str, Declaration]:
 
 
 def _table(declared: Mapping[str, Declaration]) -> str:
-    lines = ["| Option | Default | Meaning |", "|---|---|---|"]
+    rows = []
     for name, each in declared.items():
         flag, syntax = flag_of(name, declared), syntax_of(each)
         typed = [f"{flag} {syntax.metavar}".strip()]
         typed += [f"--{each.synonym}"] if each.synonym else []
         typed += [flag.replace("--", "--no-")] if each.default is True else []
-        default = f"`{each.default_text}`" if each.default_text in each.words else each.default_text
-        default = "needed" if each.is_required and not each.is_key else default
-        meaning = f"{each.meaning('`')} {syntax.advice}".strip()
-        lines.append(f"| `{'`, `'.join(typed)}` | {default} | {meaning} |".replace("|  |", "| |"))
-    return "\n".join(lines) + "\n"
+        rows.append(_row(typed, each, syntax.advice))
+    return "| Option | Default | Meaning |\n|---|---|---|\n" + "".join(rows)
+
+
+def _keys() -> str:
+    keys = [(name, each) for name, each in PlanOptions.offered(Interface.PYTHON).items() if each.is_key]
+    return "| Key | Default | Meaning |\n|---|---|---|\n" + "".join(
+        _row([name, each.synonym], each) for name, each in keys
+    )
+
+
+def _row(names: list[str], each: Declaration, advice: str = "") -> str:
+    default = f"`{each.default_text}`" if each.default_text in each.words else each.default_text
+    default = "needed" if each.is_required and not each.is_key else default
+    meaning = f"{each.meaning('`')} {advice}".strip()
+    return f"| `{'`, `'.join(filter(None, names))}` | {default} | {meaning} |\n".replace("|  |", "| |")
 
 
 if __name__ == "__main__":

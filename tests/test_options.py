@@ -195,6 +195,9 @@ def test_every_mention_is_of_an_option_or_a_command_that_exists():
 @pytest.mark.parametrize(
     ("name", "example", "words"),
     [
+        ("compare", "plantgrowth", ""),
+        ("confirm", "two_stages", "--control vehicle"),
+        ("simulate", "made_up_review", "--benefit lower --reps 100"),
         ("assess", "made_up_pairs", ""),
         ("pool", "made_up_animals", ""),
         ("translate", "made_up_review", "--benefit lower"),

@@ -10,7 +10,7 @@ from holdsup.options import MAIN, Declaration, Interface, Options, Section, Take
 # What the controls of a form hold, by name.
 Values: TypeAlias = Mapping[str, str]
 # More letters than this do not fit half of the form's width.
-_NARROW_CHOICE, _NARROW_HELP = 18, 90
+_NARROW_LABEL, _NARROW_HELP = 20, 75
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Field:
             start="none" if each.takes is Takes.TABLE else "",
             hint=(each.metavar or "") if kind.widget == "lines" else hint,
             role="argument" if each.is_argument else "option",
-            wide=len(help) > _NARROW_HELP or any(len(label) > _NARROW_CHOICE for label in kind.options.values()),
+            wide=len(help) > _NARROW_HELP or max(map(len, [each.label, *kind.options.values()])) > _NARROW_LABEL,
             needed=each.is_required and bool(each.choices),
         )
 

@@ -20,9 +20,13 @@ from holdsup.options import Takes, option, varied
 
 _KEYS, _EFFECTS = PlanOptions.declared, Comparison.declared
 _TYPED = {
-    "groups": replace(_KEYS["groups"], more="For plan, several numbers or a range such as 2..10 make a grid."),
+    "groups": replace(
+        _KEYS["groups"], more="Put commas between. For plan, several numbers or a range such as 2..10 make a grid."
+    ),
     "sd": replace(_KEYS["sd"], help="Between animals, or one for each group.", takes=Takes.NUMBERS),
-    "location": replace(_KEYS["location"], more="Or one for each group.", takes=Takes.NUMBERS),
+    "location": replace(
+        _KEYS["location"], more="Cauchy: the location. Give one, or one for each group.", takes=Takes.NUMBERS
+    ),
     "pair": varied(PAIR, section=ANALYSIS),
     "main": varied(_EFFECTS["main"], section=ANALYSIS, takes=Takes.LINES, metavar="FACTOR"),
     "interaction": varied(_EFFECTS["interaction"], section=ANALYSIS, takes=Takes.PAIRS),

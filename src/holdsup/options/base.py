@@ -40,8 +40,8 @@ class Options:
             if isinstance(each := vars(cls).get(name), Declaration):
                 declared.pop(name, None)
                 declared[name] = replace(each, annotation=annotation, takes=each.takes or _takes(annotation))
-        cls.declared = dict(sorted(declared.items(), key=lambda item: item[1].kw_only))
-        cls._positional = [name for name, each in declared.items() if not each.kw_only]
+        cls.declared = dict(sorted(in_order(declared).items(), key=lambda item: item[1].kw_only))
+        cls._positional = [name for name, each in cls.declared.items() if not each.kw_only]
         cls._required = {name for name, each in declared.items() if each.is_required}
         for name, each in declared.items():
             setattr(cls, name, each.default)

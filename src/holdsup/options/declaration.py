@@ -122,7 +122,7 @@ class Declaration:
         """The whole help, with each choice between two `quote`s."""
         choices = ", ".join(f"{quote}{word}{quote}{_gloss(word, self.choices[word])}" for word in self.words)
         # The help reads on from the label, where the app shows one.
-        has_label = self.label and Interface.APP in self.only
+        has_label = self.label and Interface.APP in self.only and not (self.is_argument and self.section == MAIN)
         help = f"{self.label}: {self.help[0].lower()}{self.help[1:]}" if has_label else self.help
         return " ".join(filter(None, [help, self.more, choices and f"Choices: {choices}."]))
 

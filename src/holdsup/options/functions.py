@@ -7,8 +7,6 @@ from inspect import cleandoc
 from textwrap import fill
 from typing import Any, ParamSpec, TypeVar
 
-from holdsup.options.base import in_order
-
 Keywords = ParamSpec("Keywords")
 Chosen = TypeVar("Chosen")
 Found = TypeVar("Found")
@@ -32,7 +30,7 @@ def command(options: Callable[Keywords, Chosen]) -> Callable[[Callable[[Chosen],
         summary, rest = _FIRST_SECTION.split(cleandoc(function.__doc__ or ""), maxsplit=1)
         entries = [
             f"{name}\n{fill(each.described('`'), 100, initial_indent='    ', subsequent_indent='    ')}"
-            for name, each in in_order(declaring.declared).items()
+            for name, each in declaring.declared.items()
         ]
         public.__doc__ = "\n".join([summary.strip(), "", "Parameters", "----------", *entries, "", rest])
         return public

@@ -16,11 +16,12 @@ from holdsup.experiments.spec.keys import ANALYSIS, REPORT, DesignSpec
 from holdsup.options import Takes
 
 _LAYOUTS = one_of({"groups": "Groups", "factors": "Factors"}, "segments")
+_GROUPS = "Their number, or their names with commas between."
 _FACTORS = "genotype: wild type, knockout\ndrug: vehicle, low, high"
 _KEYS = [
     *fields_of(
         DesignSpec,
-        groups={"kind": GROUPS, "start": "10", "when": ("layout", "groups"), "wide": True},
+        groups={"kind": GROUPS, "help": _GROUPS, "start": "10", "when": ("layout", "groups"), "wide": True},
         factors={"kind": FACTORS, "start": _FACTORS, "when": ("layout", "factors"), "hint": ""},
         n={"start": "12"},
         effect={"start": "1.4"},

@@ -62,7 +62,7 @@ class DesignSpec(Options):
     """One experiment as the user described it. A list of counts in `groups`, or of sizes in `n`, makes a grid."""
 
     groups: list[GroupCount] | list[Word] | list[GroupSpec] = option(
-        "Groups", "Their number, or their names with commas between.",
+        "Groups", "Their number, or their names.",
         "For plan, several numbers make a grid. In a file or in Python, a group may be a table with name and any of "
         "n, location and sd.",
         default=[], takes=Takes.WORDS,
@@ -74,7 +74,7 @@ class DesignSpec(Options):
     n: list[Size] = option("Animals per group", "In the standard design.", "Several make a grid.", default=[])
     effect: Annotated[list[Magnitude], Within(max_length=20)] = option(
         "Hoped-for effect", "In the outcome's units.",
-        "Each such true effect is added to the null, which is always simulated too.",
+        "Give one or more true effects. Each is added to the null, which is always simulated too.",
         default=[],
     )  # fmt: skip
     sd: Spread = option(

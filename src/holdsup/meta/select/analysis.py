@@ -14,6 +14,7 @@ from holdsup.meta.explain.api import explained
 from holdsup.meta.explain.result import Explanation
 from holdsup.meta.inference import Inference
 from holdsup.meta.select.candidates import Candidates
+from holdsup.meta.select.options import CRITERIA
 from holdsup.model.formula import term_name
 from holdsup.report import Columns
 from holdsup.report.tabled import by_column
@@ -23,7 +24,6 @@ from holdsup.stats.meta.selection.search import ModelSearch
 from holdsup.stats.meta.selection.subsets import Masks
 from holdsup.stats.meta.weighted import Floats
 
-CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC", "loo": "leave-one-out deviance"}
 _BLOCK = 65_536
 
 
