@@ -71,15 +71,20 @@ class EffectReader:
                     if is_needed:
                         self.problems.setdefault(row, f"{table.name(role)} is {str(cell)[:30]!r}, not a number")
             values = replace(table, columns=columns).numbers(role)
-        for row in (needed & np.isnan(values)).nonzero()[0].tolist():
-            self.problems.setdefault(row, table.why_missing(row, role))
+        for row in np.isnan(values).nonzero()[0].tolist():
+            if needed if isinstance(needed, bool) else needed[row]:
+                self.problems.setdefault(row, table.why_missing(row, role))
         return values
 
     def above(self, bound: float, role: str, needed: Values = True) -> Values:
         values = self.numbers(role, needed)
-        rule = f"{_NOUNS.get(role, 'a ratio')} must be above {bound}"
-        self.reject(needed & (values <= bound), f"{self.table.name(role)} is not above {bound}", role, rule)
+        self.reject_up_to(bound, values, role, needed)
         return values
+
+    def reject_up_to(self, bound: float, values: Values, role: str, needed: Values = True) -> None:
+        if len((too_low := values <= bound).nonzero()[0]):
+            rule = f"{_NOUNS.get(role, 'a ratio')} must be above {bound}"
+            self.reject(needed & too_low, f"{self.table.name(role)} is not above {bound}", role, rule)
 
     def effect(self, side: str = "") -> Effect:
         """`side` is the roles' ending. Where a table has both, an interval stands in for a blank standard error."""
@@ -95,30 +100,27 @@ class EffectReader:
         role = role or (variance if variance in table.roles and not table.is_assigned(lower) else None)
         estimate = self._on_scale(f"estimate{side}")
         has_interval = lower in table.roles and upper in table.roles
-        from_interval = np.isnan(self.numbers(role, needed=False)) if role and has_interval else np.bool_(not role)
-        given = self.above(0, role, ~from_interval) if role else np.full(len(table), np.nan)
+        given = self.numbers(role, needed=not has_interval) if role else np.full(len(table), np.nan)
+        if role:
+            self.reject_up_to(0, given, role)
+            self.precisions.append(repr(table.name(role)))
         with np.errstate(all="ignore"):
             found = Effect(estimate, np.sqrt(given), given) if role == variance else Effect(estimate, given, given**2)
-            if role and not from_interval.all():
-                self.precisions.append(repr(table.name(role)))
-            if not from_interval.any():
+            if not has_interval or not (is_blank := np.isnan(given)).any():
                 return found
-            low, high = self._on_scale(lower, from_interval), self._on_scale(upper, from_interval)
-            ends = f"the interval from {table.name(lower)} to {table.name(upper)}"
-            outside = ~((low < estimate) & (estimate < high))
-            self.reject(
-                from_interval & outside,
-                f"the estimate is not inside {ends}",
-                f"estimate{side}",
-                f"it must lie inside {ends}",
-            )
-            lopsided = _lopsidedness(estimate, low, high) > _MOST_LOPSIDED
-            self.reject(from_interval & lopsided, f"{ends} is not symmetric about the estimate")
-            widths = (high - low) / (2 * upper_quantile((1 - self.confidence) / 2))
-        self.precisions.append(f"the {100 * self.confidence:g}% {ends.removeprefix('the ')}")
-        return Effect(
-            estimate, np.where(from_interval, widths, found.se), np.where(from_interval, widths**2, found.variance)
-        )
+            widths = self._from_interval(estimate, side, is_blank)
+        return Effect(estimate, np.where(is_blank, widths, found.se), np.where(is_blank, widths**2, found.variance))
+
+    def _from_interval(self, estimate: Values, side: str, needed: Values) -> Values:
+        lower, upper = f"lower{side}", f"upper{side}"
+        low, high = self._on_scale(lower, needed), self._on_scale(upper, needed)
+        ends = f"interval from {self.table.name(lower)} to {self.table.name(upper)}"
+        outside = needed & ~((low < estimate) & (estimate < high))
+        self.reject(outside, f"the estimate is not inside the {ends}", f"estimate{side}", f"it must lie in the {ends}")
+        lopsided = needed & (_lopsidedness(estimate, low, high) > _MOST_LOPSIDED)
+        self.reject(lopsided, f"the {ends} is not symmetric about the estimate")
+        self.precisions.append(f"the {100 * self.confidence:g}% {ends}")
+        return (high - low) / (2 * upper_quantile((1 - self.confidence) / 2))
 
     def understood(self, *estimates: str) -> str:
         scale = "ratios, and analysed as their logarithms" if self.measure == "ratio" else "differences: 0 is no effect"
@@ -135,12 +137,12 @@ class EffectReader:
 
     def refuse_unannounced_ratios(self, *sides: str) -> None:
         """Read as a difference, an odds ratio of 1 would look like a strong effect."""
-        table, blank = self.table, np.full(len(self.table), np.nan)
+        table = self.table
         parts = [[role + side for role in ("estimate", "lower", "upper")] for side in sides]
         is_named = any(_NAMES_A_RATIO.match(table.name(roles[0]).casefold()) for roles in parts)
         if self.measure or not (is_named or any(roles[1] in table.roles for roles in parts)):
             return
-        quiet = EffectReader(table, self.confidence, None)
+        quiet, blank = EffectReader(table, self.confidence, None), np.full(len(table), np.nan)
         found = np.hstack(
             [[quiet.numbers(role) if role in table.roles else blank for role in roles] for roles in parts]
         )

@@ -13,6 +13,7 @@ from holdsup.tables.grid import Stated, check_size
 from holdsup.tables.table import Table
 
 _PANDAS_BLANK = re.compile(r"Unnamed: \d+")
+_TYPED = Stated(())
 
 
 def from_frame(source: Any) -> Table:
@@ -41,7 +42,7 @@ def from_frame(source: Any) -> Table:
     check_size("the data", length, len(names))
     columns = [cells if isinstance(cells, np.ndarray) else as_typed(cells) for cells in columns]
     # The keys of a mapping were typed as names, and its lists as values.
-    stated = Stated(()) if isinstance(source, Mapping) else None
+    stated = _TYPED if isinstance(source, Mapping) else None
     return Table("the data", tuple(map(label, names)), columns, np.arange(1, length + 1), stated=stated)
 
 

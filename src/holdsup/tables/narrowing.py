@@ -27,7 +27,7 @@ def narrowed(table: Table, choices: Choices) -> Table:
         table = table.without(dict.fromkeys(np.flatnonzero(~wanted).tolist(), "not among the chosen rows"))
     for column, values in (choices.where or {}).items():
         table = _where(table, column, listed(values), choices.mark)
-    if ignored := choices.ignored(table.source, table.names):
+    if choices.ignore is not None and (ignored := choices.ignored(table.source, table.names)):
         table = table.without_columns(dict.fromkeys(sorted(ignored), "ignored"))
     return table
 

@@ -23,8 +23,8 @@ _CORRELATIONS = ("r_o", "n_o", "r_r", "n_r")
 _ARMS = {"estimate": ["fis{}", "theta{}", "yi_{}"], "se": ["se_fis{}", "se{}", "sei_{}"], "variance": ["vi_{}"]}
 _ARMS |= {"lower": ["ci_lower_{}"], "upper": ["ci_upper_{}"], "r": ["r{}"], "n": ["n{}"]}
 LAYOUTS = [*_ESTIMATES, _CORRELATIONS]
-ALIASES = {"study": ["label", "pair", "name", "id"]} | {
-    f"{role}_{s}": [*(name.format(s) for name in names), f"{role}_{word}", f"{word}_{role}"]
+ALIASES: dict[str, tuple[str, ...]] = {"study": ("label", "pair", "name", "id")} | {
+    f"{role}_{s}": (*(name.format(s) for name in names), f"{role}_{word}", f"{word}_{role}")
     for s, word in (("o", "original"), ("r", "replication"))
     for role, names in _ARMS.items()
 }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations, product
 from typing import Any, TypeAlias
@@ -66,13 +66,13 @@ def _spellings(header: str) -> tuple[str, ...]:
     return fold(header), plain, *sided.get(re.sub(r"\W+", "_", fold(header)), sided.get(bare(header), ()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wanted:
     """`layouts` are in order of preference, and `aliases` lists every role. An assigned None takes a role away."""
 
     layouts: Sequence[Roles]
     aliases: Mapping[str, Sequence[str]]
-    assigned: Mapping[str, Column | None]
+    assigned: Mapping[str, Column | None] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -82,10 +82,13 @@ class Wanted:
         aliases: Mapping[str, Sequence[str]],
         columns: Mapping[str, Column | None],
     ) -> "Wanted":
-        roles: dict[str, Sequence[str]] = {role: () for layout in (*layouts, optional) for role in layout}
-        roles |= aliases
-        assigned = {choice("column", role, roles): name if label(name) else None for role, name in columns.items()}
-        return cls(list(map(tuple, layouts)), roles, assigned)
+        wanted = _unassigned(tuple(map(tuple, layouts)), tuple(optional), tuple(aliases.items()))
+        if not columns:
+            return wanted
+        assigned = {
+            choice("column", role, wanted.aliases): name if label(name) else None for role, name in columns.items()
+        }
+        return replace(wanted, assigned=assigned)
 
     def found_in(self, header: Sequence[Any]) -> dict[str, list[int]]:
         """The columns that could play each role."""
@@ -119,6 +122,8 @@ class Wanted:
 
     def settle(self, source: str, names: Sequence[str], required: bool) -> tuple[dict[str, int], list[Roles]]:
         """Each role's column, and the layouts that they meet and that use every role the user assigned."""
+        if not self.assigned and (usual := _by_headers(self, tuple(names))):
+            return usual
         found = self.found_in(names)
         for role, name in self.assigned.items():
             if name is not None and role not in found:
@@ -149,6 +154,20 @@ class Wanted:
         telling = {role for role in said if not _SIZES.fullmatch(role)}
         most = max((len(telling & set(layout)) for layout in self.layouts), default=0)
         return [layout for layout in self.layouts if len(telling & set(layout)) == most]
+
+
+@lru_cache(maxsize=64)
+def _unassigned(layouts: tuple[Roles, ...], optional: Roles, aliases: tuple[tuple[str, Sequence[str]], ...]) -> Wanted:
+    return Wanted(layouts, {role: () for layout in (*layouts, optional) for role in layout} | dict(aliases))
+
+
+@lru_cache(maxsize=64)
+def _by_headers(wanted: Wanted, names: tuple[str, ...]) -> tuple[dict[str, int], list[Roles]] | None:
+    """The usual case, which a loop of small analyses meets again and again."""
+    found = wanted.found_in(names)
+    met = [layout for layout in wanted.layouts if all(role in found for role in layout)]
+    is_plain = met and all(len(indices) == 1 for indices in found.values())
+    return ({role: indices[0] for role, indices in found.items()}, met) if is_plain else None
 
 
 def lacking(source: str, names: Sequence[str], found: Mapping[str, object], layouts: Sequence[Roles]) -> InputError:

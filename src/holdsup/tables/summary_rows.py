@@ -7,6 +7,7 @@ like those above, and by how unusual the row looks.
 import math
 import re
 from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -99,22 +100,22 @@ class _Above:
     NAMES = ("mean", "count", "SD", "SEM", "sum", "median", "variance", "population SD", "minimum", "maximum")
 
     def __init__(self, column: Floats) -> None:
-        self.values = values = column[~np.isnan(column)]
+        # Lists are quicker than arrays at the size of a group.
+        self.values = values = [value for value in column.tolist() if value == value]
         self.count = n = len(values)
         self.statistics = {"count": float(n)}
         self.mean = self.sd = 0.0
         if n:
-            self.mean = float(values.sum()) / n
-            self.sd = sd = math.sqrt(float(np.square(values - self.mean).sum()) / max(n - 1, 1))
-            ordered = np.sort(values) if n <= _MOST_SORTED else np.array([values.min(), np.nan, values.max()])
-            median = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
-            figures = self.mean, n, sd, sd / n**0.5, self.mean * n, median, sd**2, sd * (1 - 1 / n) ** 0.5
-            self.statistics = dict(zip(self.NAMES, (*figures, ordered[0], ordered[-1]), strict=True))
+            self.mean = mean = sum(values) / n
+            self.sd = sd = math.dist(values, [mean] * n) / math.sqrt(max(n - 1, 1))
+            middle = median(values) if n <= _MOST_SORTED else math.nan
+            figures = mean, n, sd, sd / n**0.5, mean * n, middle, sd * sd, sd * (1 - 1 / n) ** 0.5
+            self.statistics = dict(zip(self.NAMES, (*figures, min(values), max(values)), strict=True))
 
     @property
-    def shape(self) -> bytes:
+    def shape(self) -> tuple[float, ...]:
         """Groups that differ only by a shift repeat one coincidence, so they count once."""
-        return (self.values[:50] - self.mean).round(9).tobytes()
+        return tuple(round(value - self.mean, 9) for value in self.values[:50])
 
     def matching(self, cell: float, names: Iterable[str]) -> list[str]:
         slack = 0.51 * resolution(cell) if math.isfinite(cell) else math.nan
@@ -130,7 +131,7 @@ class _Above:
         scale = max(self.sd * math.sqrt(1 + 1 / max(self.count, 1)), window)
         density = 0.37 / scale * (1 + min(abs(cell - self.mean) / scale, 1e30) ** 2 / df) ** (-(df + 1) / 2)
         # A median is one of the values, so only further ties show that values recur.
-        ties = (np.count_nonzero(self.values == cell) - 1) / self.count if self.count else 1.0
+        ties = (self.values.count(cell) - 1) / self.count if self.count else 1.0
         return min(1.0, max(window * density, ties))
 
 
@@ -154,21 +155,20 @@ def oddness_of(table: Table, labels: Sequence[int], rows: Sequence[int] | None =
     oddness = np.ones(len(rows))
     if len(rows) > _MOST_SORTED:
         return oddness
-    taken = {*table.rows.tolist(), *(each.row for each in table.omissions)}
-    oddness[[table.rows[row] - 1 not in taken for row in rows]] = UNUSUAL
+    if table.rows[-1] - table.rows[0] >= len(table):
+        taken = {*table.rows.tolist(), *(each.row for each in table.omissions)}
+        oddness[[table.rows[row] - 1 not in taken for row in rows]] = UNUSUAL
     for index in labels:
         # Counting is written as a number or a letter, and a blank remark is also a pattern.
         shapes = [re.sub(r"\d+|^.$", "#", label(table.columns[index][row])) for row in rows]
         change = next((at for at, shape in enumerate(shapes) if shape != shapes[0]), None)
-        if change is None and len(rows) > _FEWEST_ABOVE:
-            continue
         has_digits = ["#" in shape for shape in shapes]
         if has_digits[:_FEWEST_ABOVE] == [True] * _FEWEST_ABOVE and not all(has_digits):
             change = has_digits.index(False)
         if change and change >= _FEWEST_ABOVE:
             oddness[change] = min(oddness[change] * UNUSUAL**0.5, UNUSUAL)
-    named = named_as_summaries(table, labels)
-    oddness[[row in named for row in rows]] = CERTAIN / 2
+    if named := named_as_summaries(table, labels):
+        oddness[[row in named for row in rows]] = CERTAIN / 2
     return oddness
 
 

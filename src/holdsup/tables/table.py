@@ -20,6 +20,7 @@ from holdsup.tables.usage import Omission, Usage
 # Without these characters, float() reads a cell as a person would.
 _NOT_PLAIN = re.compile(r"[^0-9eE.+\- ]")
 _SAMPLE = 1000
+_NO_CHOICES = Choices()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Table:
     rows: NDArray[np.int64] = field(repr=False)
     roles: Mapping[str, int] = field(default_factory=dict)
     layouts: Sequence[tuple[str, ...]] = ()
-    choices: Choices = field(default_factory=Choices)
+    choices: Choices = _NO_CHOICES
     separator: str | None = None
     decimal: str | None = None
     header_row: int | None = None

@@ -17,6 +17,7 @@ Codes = NDArray[np.intp]
 
 # Squares and products of numbers within these bounds stay far inside the floating-point range.
 LARGEST = 1e30
+WITHIN_BOUNDS = f"a number must be within ±{LARGEST:g}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +109,11 @@ def complete_rows(
     if len(left_out) == len(table):
         raise InputError(f"No row is complete. {rows.usage} Fill in the empty cells.")
     naming = {table.roles.get("study", 0), *(table.roles[role] for role in labels if role in table.roles)}
-    refuse_named_summaries(table, naming - set(map(table.index, rows.used)), left_out)
+    refuse_named_summaries(table, naming, left_out)
     if left_out:
         rows = rows.subset(~np.isin(rows.kept, list(left_out)))
     for column in values:
-        rows.require(column, np.abs(rows.values[column]) <= LARGEST, f"a number must be within ±{LARGEST:g}")
+        rows.require(column, np.abs(rows.values[column]) <= LARGEST, WITHIN_BOUNDS)
     return rows
 
 

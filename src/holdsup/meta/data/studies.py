@@ -11,7 +11,7 @@ from holdsup.mentions import Option
 from holdsup.meta.data.controls import SHARED_CONTROLS, allowing_for, control_groups
 from holdsup.meta.data.measures import AS_GIVEN, MEASURES, Measure, Summaries, arms, is_divided
 from holdsup.meta.data.review_table import ALIASES, ESTIMATES, read_review_table, study_layouts
-from holdsup.meta.data.rows import LARGEST, Codes, Rows, complete_rows, encode
+from holdsup.meta.data.rows import LARGEST, WITHIN_BOUNDS, Codes, Rows, complete_rows, encode
 from holdsup.meta.data.spreads import spreads_of
 from holdsup.report.wording import counted
 from holdsup.stats.meta.effects import Group
@@ -19,6 +19,8 @@ from holdsup.stats.meta.models.three_level import SharedControls
 from holdsup.stats.meta.weighted import Flags, Floats
 from holdsup.tables import Source, Table
 from holdsup.tables.estimates import EffectReader
+
+_PRECISE_ENOUGH = f"it must be from {1 / LARGEST:g} to {LARGEST:g}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,9 +143,9 @@ def _own_estimates(
     known = {"estimate": estimate, "variance": variance}
     rows = complete_rows(table, numbers, labels, reader.problems, known, reader.used, reader.understood("estimate"))
     precision, found = table.layouts[0][1], rows.values["variance"]
-    rows.require("estimate", np.abs(rows.values["estimate"]) <= LARGEST, f"a number must be within ±{LARGEST:g}")
+    rows.require("estimate", np.abs(rows.values["estimate"]) <= LARGEST, WITHIN_BOUNDS)
     bound = LARGEST if precision == "variance" else LARGEST**2
-    rows.require(precision, (found >= 1 / bound) & (found <= bound), f"it must be from {1 / LARGEST:g} to {LARGEST:g}")
+    rows.require(precision, (found >= 1 / bound) & (found <= bound), _PRECISE_ENOUGH)
     return rows
 
 

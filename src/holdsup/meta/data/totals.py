@@ -54,8 +54,10 @@ def without_totals(table: Table) -> Table:
     if is_sum is _is_weighted_mean and layout[1] not in ("se", "variance"):
         return table
     values = {role: table.numbers(role) for role in layout}
+    # A total is the largest study, or the most precise.
+    size = -values[layout[1]] if is_sum is _is_weighted_mean else values["n_t" if "n_t" in layout else layout[1]]
     for row in (len(table) - 1, 0):
-        if is_sum(
+        if not (size > size[row]).any() and is_sum(
             {role: cells[row] for role, cells in values.items()},
             {role: np.delete(cells, row) for role, cells in values.items()},
         ):

@@ -35,16 +35,21 @@ def parts_of(table: Table, cluster: int | None, *, is_told: bool) -> tuple[list[
 
 def _is_text(table: Table, index: int) -> bool:
     """A column of values below a limit, or of errors, is one of measurements, whose cells are then named."""
+    if isinstance(table.columns[index], np.ndarray):
+        return False
     cells = [text for cell in table.columns[index][:_SAMPLE] if not is_missing(cell) and (text := label(cell))]
     return 2 * sum(is_number(text) or text[0] in "<>" or text.endswith("!") for text in cells) < len(cells)
 
 
 def _counts_animals(table: Table, index: int) -> bool:
     """A header such as Mouse over whole numbers. ID, N and NO also name groups, so theirs must be in order."""
-    name, cells = table.names[index], [label(cell) for cell in table.columns[index][:_SAMPLE] if is_number(cell)]
+    name = table.names[index]
+    if not naming.counts_rows(name) and (name or index):
+        return False
+    cells = [label(cell) for cell in table.columns[index][:_SAMPLE] if is_number(cell)]
     whole = [int(found[1]) for cell in cells if (found := re.fullmatch(r"(\d{1,18})([.,]0+)?", cell))]
     is_plain = len(bare(name)) > 2 or whole == sorted(set(whole))
-    return len(whole) == len(cells) and is_plain and (naming.counts_rows(name) or not (name or index))
+    return len(whole) == len(cells) and is_plain
 
 
 def layout_of(table: Table, cluster: int | None) -> str:
@@ -223,10 +228,10 @@ def _refuse_other_things_than_groups(
 
 def _are_codes(own: Floats, others: Floats, *, is_typed: bool) -> bool:
     """A few values that each fill several rows: in blocks, equally often, or beside much finer measurements."""
-    if np.isnan(own).any():
+    if len(own) < 6 or np.isnan(own).any() or 2 * len(set(own.tolist())) > len(own):
         return False
     levels, counts = np.unique(own, return_counts=True)
-    if len(levels) < 2 or counts.min() < 2 or len(own) < 6:
+    if len(levels) < 2 or counts.min() < 2:
         return False
     finest = max(len(np.unique(column[~np.isnan(column)])) for column in others.T)
     # Small counts and scores also take few values, but neighbouring ones.

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from holdsup.tables.cells import bare
 from holdsup.tables.table import Table
@@ -19,12 +19,14 @@ _BATCHES = r"(batch|block|cohort|experiment|exp|run|plate|site|lab|date|year)"
 _SERIAL = re.compile(r"(.*?)[\s_#.(-]*(\d+)(?:\.0)?\)?")
 
 
+@lru_cache(maxsize=1024)
 def names_animals(header: str) -> bool:
     return header.strip() == "#" or bool(
         bare(header) and re.fullmatch(f"(?:{_NUMBERED}of)?{_ANIMALS}?{_NUMBERED}", bare(header))
     )
 
 
+@lru_cache(maxsize=1024)
 def counts_rows(header: str) -> bool:
     return names_animals(header) or bool(re.fullmatch(_COUNTERS + _NUMBERED, bare(header)))
 
@@ -69,11 +71,13 @@ def count_from_one(names: Sequence[str]) -> bool:
 
 def counted_anew(names: Sequence[str], fewest: int) -> list[str] | None:
     """The stems, if the names number two or more sets from 1, as WT 1, WT 2, KO 1 and KO 2 do."""
-    found = stems(names)
-    sizes = Counter(found or ())
+    found = stems(names) if len(set(names)) == len(names) else None
+    if found is None:
+        return None
+    sizes = Counter(found)
     firsts = {each[1] for each in map(_SERIAL.fullmatch, names) if each and int(each[2][:18]) == 1}
     is_anew = len(sizes) > 1 and min(sizes.values()) >= fewest and firsts == set(sizes) and all(sizes)
-    return found if is_anew and len(set(names)) == len(names) else None
+    return found if is_anew else None
 
 
 def filled_down(table: Table, column: int) -> Table:

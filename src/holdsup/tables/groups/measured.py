@@ -34,9 +34,11 @@ class Measured(NamedTuple):
     @classmethod
     def of(cls, values: Floats) -> "Measured":
         # Ten times 0.3 has a mean of 0.29999999999999993, which must not pass for variation.
-        if np.ptp(values) <= 1e-14 * np.abs(values).max():
-            return cls(len(values), float(values[0]), 0.0, values)
-        return cls(len(values), float(values.mean()), float(values.var() * len(values)), values)
+        n, low, high = len(values), float(values.min()), float(values.max())
+        if high - low <= 1e-14 * max(-low, high):
+            return cls(n, float(values[0]), 0.0, values)
+        mean = float(values.sum()) / n
+        return cls(n, mean, float(np.square(values - mean).sum()) / n * n, values)
 
     def repeats(self, other: "Measured") -> bool:
         """Whether this group has every value of the other or, without values, all its summaries."""
@@ -86,7 +88,8 @@ def values_in(table: Table, column: str | int, beside: Sequence[int] = ()) -> Fl
     values = table.numbers(column, beside)
     if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
         raise table.error(huge[0], column, f"{values[huge[0]]:g} is past the limit of {_LARGEST:g}. Check the cell.")
-    values[np.isin(table.rows, [row for row, at in table.copies if at == table.index(column)])] = np.nan
+    if table.copies:
+        values[np.isin(table.rows, [row for row, at in table.copies if at == table.index(column)])] = np.nan
     return values
 
 
