@@ -266,6 +266,8 @@ def test_what_a_t_test_cannot_take_raises_a_question(file, message, answer):
         ("Mouse,Day 0,Day 7\nm1,1.5,2.5\nm2,1.1,2.2", "look like times"),
         ("Mouse,weight (g),glucose (mM)\nm1,21.5,7.5\nm2,19.1,8.2", "different units"),
         ("Mouse,WT,KO\nm1,1.5,2.5\nm1,1.4,2.6\nm2,1.1,2.2\nm2,1.2,2.1", "several rows"),
+        (",Mouse 1,Mouse 2\nWT,#DIV/0!,2.5\nKO,1.1,2.2", "#DIV/0!"),
+        (",Rep 1,Rep 2,Rep 3,p\nWT,1.5,2.5,3.1,0.04\nKO,1.1,2.2,3.6,0.2", "ignore=\\['p'\\]"),
         (",a,b,c\nWT,1.5,2.5,3.1\nKO,1.1,2.2,3.6", "two ways"),
     ],
 )

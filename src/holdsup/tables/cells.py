@@ -17,6 +17,7 @@ _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,' ’])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d*)?")
 _ACCOUNTING = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
+_FAILED = re.compile(r"[<>≤≥]=?\s*([\d.,]+.*|\w+)|#[A-Z/0]+[!?]")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -79,6 +80,11 @@ def is_number(cell: Any) -> bool:
 def is_starred(cell: Any) -> bool:
     """Whether this is a value that Prism marks as excluded."""
     return isinstance(cell, str) and "*" in cell and (is_number(cell) or cell == "*")
+
+
+def is_failed_value(cell: Any) -> bool:
+    """Whether this stands where a measurement should, as <0.5, >LOD and #DIV/0! do."""
+    return bool(_FAILED.fullmatch(_tidy(cell)))
 
 
 def is_missing(cell: Any) -> bool:

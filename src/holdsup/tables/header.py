@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from holdsup.tables.cells import is_missing, is_number, label
+from holdsup.tables.cells import is_failed_value, is_missing, is_number, label
 from holdsup.tables.grid import Rows
 
 _UNIT = r"([kcdmµμunpf]?(g|l|m|s|mol|hz|pa|v|j|i?u|cal)|min|sec|h|hrs?|d|days?|weeks?|mmhg|°c|a\.?u\.?|%)\^?[23²³]?"
@@ -128,7 +128,7 @@ def _annotates(row: Sequence[Any], names: Sequence[str]) -> bool:
     texts = [(text, name) for text, name in zip_longest(map(label, row), names, fillvalue="") if text]
     if not texts or not all(name for _, name in texts) or sum(map(bool, names)) < 2:
         return False
-    are_values = any(is_number(text) or is_missing(text) or text[0] in "<>#" for text, _ in texts)
+    are_values = any(is_number(text) or is_missing(text) or is_failed_value(text) for text, _ in texts)
     is_one_unit = len(texts) > 1 and len({text for text, _ in texts}) == 1 < len({name for _, name in texts})
     # M and F, or m2, are more often a sex or an animal than a unit.
     if len(texts) == 1 and (label(row[0]) or texts[0][0].casefold() == "m"):

@@ -11,7 +11,7 @@ import numpy as np
 from holdsup.errors import InputError, listing, suggestion
 from holdsup.files import Upload, load
 from holdsup.mentions import Option
-from holdsup.tables.cells import as_typed, fold, is_number, label
+from holdsup.tables.cells import as_typed, fold, is_failed_value, is_number, label
 from holdsup.tables.choices import Choices
 from holdsup.tables.frames import from_frame
 from holdsup.tables.grid import HEADER_SEARCH_ROWS, Content, Grid, Rows, check_size
@@ -205,7 +205,7 @@ def _closing_notes(rows: Rows, kept: Sequence[int]) -> Sequence[int]:
         start -= 1
     for at in range(start, len(kept)) if start else ():
         texts = [text for text in map(label, rows[kept[at]]) if text]
-        is_apart = kept[at] > kept[at - 1] + 1 and not any(text[0] in "<>#" for text in texts)
+        is_apart = kept[at] > kept[at - 1] + 1 and not any(map(is_failed_value, texts))
         if is_apart or len(texts[0].split()) > 2:
             return kept[at:]
     return ()

@@ -208,7 +208,7 @@ class Table:
 
     def _unreadable(self, row: int, column: str | int, problem: cells.Unreadable) -> InputError:
         cell, texts = str(self.columns[self.index(column)][row])[:60], self.cells_in(row)
-        is_text = not any(map(cells.is_number, texts)) and cell[:1] not in "<>#"
+        is_text = not any(map(cells.is_number, texts)) and not cells.is_failed_value(cell)
         is_apart = row > 0 and self.rows[row] > self.rows[row - 1] + 1
         is_header = sum(cells.label(text) == name != "" for text, name in zip(texts, self.names, strict=True)) > 1
         if row and (is_header or (is_text and is_apart)):

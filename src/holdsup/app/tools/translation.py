@@ -17,7 +17,7 @@ from holdsup.translation.simulate.options import MCSE_CAP, SimulateOptions
 from holdsup.translation.simulate.scenario import Scenario
 from holdsup.translation.translate.options import TranslateOptions
 
-_STUDIES = Roles(study_layouts(None), ALIASES, ["study", "control_id", "m_sham"])
+_STUDIES = Roles(study_layouts(None), ALIASES, ["study", "control_id", "m_sham", "spread_type", "experiment"])
 _REVIEW = replace(_STUDIES, optional=["species", *_STUDIES.optional])
 _LOWER = {"benefit": "lower"}
 _POOLED = {"besson2016_exploration.csv": {"measure": "smd", "cluster": "study"}, "made_up_animals.csv": {}}

@@ -8,7 +8,7 @@ import numpy as np
 
 from holdsup.errors import InputError, listing
 from holdsup.mentions import Option
-from holdsup.tables.cells import bare, is_missing, is_number, label
+from holdsup.tables.cells import bare, is_failed_value, is_missing, is_number, label
 from holdsup.tables.groups import labels as naming
 from holdsup.tables.groups.measured import Floats
 from holdsup.tables.summary_rows import find_summaries, named_as_summaries
@@ -38,7 +38,7 @@ def _is_text(table: Table, index: int) -> bool:
     if isinstance(table.columns[index], np.ndarray):
         return False
     cells = [text for cell in table.columns[index][:_SAMPLE] if not is_missing(cell) and (text := label(cell))]
-    return 2 * sum(is_number(text) or text[0] in "<>" or text.endswith("!") for text in cells) < len(cells)
+    return 2 * sum(is_number(text) or is_failed_value(text) for text in cells) < len(cells)
 
 
 def _counts_animals(table: Table, index: int) -> bool:
@@ -65,7 +65,10 @@ def layout_of(table: Table, cluster: int | None) -> str:
     if table.stated is None:
         _refuse_numbers_as_header(table, names, table.names[labels[0]] if labels else None)
     for index in labels:
-        names_rows = index < columns[0] or naming.counts_rows(table.names[index])
+        is_lone = (
+            len(labels) == 1 and all(table.labels(index)[:_SAMPLE]) and naming.counts_rows(naming.one_stem(names) or "")
+        )
+        names_rows = index < columns[0] or naming.counts_rows(table.names[index]) or is_lone
         if names_rows and _are_groups_in_rows(table, index, columns, is_first=index == labels[0]):
             return "rows"
         if not names_rows and _is_factor(table, index):

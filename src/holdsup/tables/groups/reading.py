@@ -76,12 +76,15 @@ def read_groups(
 
 
 def _with_group_column(table: Table) -> Table:
-    """Beside a mean, a spread and a size, the only other column names the groups."""
-    others = [] if table.layouts or "mean" not in table.roles else sorted({*table.filled()} - {*table.roles.values()})
-    others = [index for index in others if index not in table.filters]
+    """Beside a mean, a spread and a size, the groups are in the only other column, or the only one before them."""
+    if table.layouts or "mean" not in table.roles:
+        return table
+    others = [index for index in table.filled() if index not in (*table.roles.values(), *table.filters)]
+    if not any(map(table.is_numeric, others[1:])):
+        others = [index for index in others if index < table.roles["mean"]] or others
     roles = {**table.roles, "group": others[0]} if len(others) == 1 and "group" not in table.roles else table.roles
     met = [layout for layout in LAYOUTS[1:] if set(layout) <= set(roles)]
-    return replace(table, roles=roles, layouts=met) if met and not table.layouts else table
+    return replace(table, roles=roles, layouts=met) if met else table
 
 
 def _lacks_only_n(table: Table) -> bool:

@@ -5,16 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from holdsup.errors import InputError
+from holdsup.errors import InputError, listing
 from holdsup.mentions import Option
-from holdsup.tables.cells import is_starred, label
+from holdsup.tables.cells import is_number, is_starred, label
 from holdsup.tables.groups.evidence import parts_of
-from holdsup.tables.groups.labels import filled_down, names_animals
+from holdsup.tables.groups.labels import counts_rows, filled_down, names_animals, one_stem
 from holdsup.tables.groups.measured import Animals, Floats, Groups, Key, check_count, measured, on_clusters, values_in
 from holdsup.tables.groups.summaries import closing_summaries, stage_labels, summary_columns, summary_rows
 from holdsup.tables.summary_rows import refuse_named_summaries
 from holdsup.tables.table import Table, twice
 from holdsup.tables.usage import Omission
+
+_SAMPLE = 1_000
 
 
 def column_groups(table: Table, by_stage: bool, cluster: int | None, *, is_told: bool) -> Groups:
@@ -56,16 +58,14 @@ def row_groups(table: Table, by_stage: bool, cluster: int | None, *, is_told: bo
     if cluster is not None:
         raise InputError("Cage means need a row per animal, with the columns group and value.", "cluster")
     free = [at for at in table.filled() if at not in (*table.filters, *([table.index("stage")] if by_stage else []))]
-    # The groups' names may be numbers, such as doses.
-    first = next((at for at in free[1:] if table.is_numeric(at)), len(table.names))
-    naming = [at for at in free if at < first]
-    columns = [at for at in free if at >= first and table.is_numeric(at)]
+    naming, columns = _names_and_values(table, free)
     if not columns:
         raise InputError(f"{table.source} has no numbers beside its first column. Check {Option('layout')}.", "layout")
     values = _matrix(table, columns)
     if summaries := ({} if table.stated else summary_columns(table, values, columns)):
         values = values[:, [at not in summaries for at in columns]]
         table, columns = table.without_columns(summaries), [at for at in columns if at not in summaries]
+    _refuse_other_columns(table, columns)
     empty = np.flatnonzero(np.isnan(values).all(axis=1)).tolist()
     refuse_named_summaries(table, naming, empty)
     for index in naming[:-1]:
@@ -87,6 +87,30 @@ def row_groups(table: Table, by_stage: bool, cluster: int | None, *, is_told: bo
         omissions += [gap for gap in gaps if gap.row not in table.rows[empty]]
     used = [*naming, *columns, *([table.index("stage")] if by_stage else [])]
     return _groups(table, found, None, used, omissions, [_on_outcome(table, "row")])
+
+
+def _names_and_values(table: Table, free: Sequence[int]) -> tuple[list[int], list[int]]:
+    """In a table with a row for each group. Names stand before the values, and may be numbers such as doses."""
+    with_numbers = [at for at in free if any(map(is_number, table.columns[at][:_SAMPLE]))]
+    numbered = [at for at in with_numbers if counts_rows(one_stem([table.names[at]]) or "")]
+    if len(numbered) > 1 and numbered[0] > free[0]:
+        with_numbers = [at for at in with_numbers if at >= numbered[0]]
+    texts = [at for at in free if at not in with_numbers and all(table.labels(at))]
+    if with_numbers[:1] == free[:1] and len(numbered) > 1 and len(texts) == 1:
+        return texts, with_numbers
+    columns = [at for at in with_numbers if at != free[0]]
+    return [at for at in free if not columns or at < columns[0]], columns
+
+
+def _refuse_other_columns(table: Table, columns: Sequence[int]) -> None:
+    """Beside Mouse 1, Mouse 2 and so on, a column with another kind of name is no further animal."""
+    others = [table.heading(at) for at in columns if table.names[at] and one_stem([table.names[at]]) is None]
+    if others and 2 * len(others) < len(columns) and all(table.names[at] for at in columns[:2]):
+        raise InputError(
+            f"{table.source}: the animals' columns are numbered, but not {listing(others)}. If that is no animal, give "
+            f"{Option('ignore', others)}; if it is, number it too.",
+            "ignore",
+        )
 
 
 def _matrix(table: Table, columns: Sequence[int]) -> Floats:
