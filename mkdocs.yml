@@ -55,6 +55,8 @@ nav:
   - Reference:
       - design-file.md
       - files.md
+      - animal-tables.md
+      - review-tables.md
       - running.md
       - reference/cli.md
       - reference/python.md

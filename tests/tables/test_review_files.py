@@ -97,6 +97,13 @@ def test_revmans_total_is_no_study_and_neither_is_one_without_a_name():
     np.testing.assert_allclose(effects(plain)[0], expected[::-1])
 
 
+def test_ratios_beside_their_counts_are_noticed_and_revman_is_known_in_any_letter_case():
+    table = pd.read_csv(FILES / "revman-total-row.csv")
+    np.testing.assert_array_equal(effects(table.rename(columns=str.upper)), effects(table))
+    with pytest.raises(InputError, match="look like ratios"):
+        effects(table.iloc[1:, 4:])
+
+
 def test_one_of_revmans_analyses_is_chosen_and_keeps_its_measure():
     file = text_file(
         "Comparison Number,Outcome Number,Name,Data Type,Effect Measure,Events 1,Mean 1,SD 1,Total 1,Events 2,Mean 2,"

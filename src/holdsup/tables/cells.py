@@ -53,7 +53,7 @@ def fold(name: Any) -> str:
 @lru_cache(maxsize=1024)
 def bare(name: str) -> str:
     """Only the letters and digits of a name, so that S.E.M. is sem."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, _tidy(name).casefold()))
 
 
 def likeness(name: str) -> str:

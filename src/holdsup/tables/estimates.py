@@ -19,6 +19,7 @@ _MOST_LOPSIDED = 0.25
 _USUAL_RATIOS = 0.02, 50
 _NAMES_A_RATIO = re.compile(r"(?!.*(?<![a-z])(log|ln))(.*ratio|(a|c)?(or|hr|rr)([\W_].*)?$)")
 _MOST_JUDGED = 200
+_COUNTS = ("events_t", "n_t", "events_c", "n_c")
 _NOUNS = {"se": "a standard error", "variance": "a variance"}
 
 
@@ -140,7 +141,8 @@ class EffectReader:
         table = self.table
         parts = [[role + side for role in ("estimate", "lower", "upper")] for side in sides]
         is_named = any(_NAMES_A_RATIO.match(table.name(roles[0]).casefold()) for roles in parts)
-        if self.measure or not (is_named or any(roles[1] in table.roles for roles in parts)):
+        is_counted = all(role in table.roles for role in _COUNTS)
+        if self.measure or not (is_named or is_counted or any(roles[1] in table.roles for roles in parts)):
             return
         quiet, blank = EffectReader(table, self.confidence, None), np.full(len(table), np.nan)
         found = np.hstack(
@@ -149,13 +151,21 @@ class EffectReader:
         if (found[0] <= 0).any() or (found < 0).any():
             return
         whole = found[:, (found[1] > 0) & (found[1] < found[0]) & (found[0] < found[2])][:, :_MOST_JUDGED]
-        if is_named or (whole.size and _fit_ratios(whole)):
+        if is_named or (whole.size and _fit_ratios(whole)) or (is_counted and _follow_counts(quiet, found[0])):
             raise InputError(
                 f"The estimates of {table.source} look like ratios, such as odds or hazard ratios, for which no effect "
                 f"is 1. Give {Option('measure', 'ratio')} if they are, or {Option('measure', 'difference')} if no "
                 "effect is 0. The standard error of a ratio must be that of its logarithm.",
                 "measure",
             )
+
+
+def _follow_counts(reader: EffectReader, estimates: Values) -> bool:
+    """Whether the estimates are nearer to the ratios of the table's own counts than to their logarithms."""
+    a, n_t, c, n_c = map(reader.numbers, _COUNTS)
+    with np.errstate(all="ignore"):
+        ratios = (a + 0.5) / (n_t - a + 0.5) * (n_c - c + 0.5) / (c + 0.5)
+        return bool(np.nansum(np.abs(np.log(estimates / ratios))) < np.nansum(np.abs(estimates - np.log(ratios))) / 2)
 
 
 def _fit_ratios(intervals: Values) -> bool:

@@ -19,7 +19,7 @@ _MOST_ROWS_SEARCHED = 5_000
 
 
 def is_revman(table: Table) -> bool:
-    return len(table.names) > 5 and sum(name in _ANALYSIS for name in table.names) > 1
+    return len(table.names) > 5 and len({*map(bare, table.names)} & {*map(bare, _ANALYSIS)}) > 1
 
 
 def revman_studies(table: Table) -> tuple[Table, str | None]:
