@@ -276,6 +276,14 @@ def test_columns_that_may_not_be_groups_raise_a_question(content, message):
         values_of(text_file(content))
 
 
+def test_columns_that_go_together_are_one_animals_values():
+    size, noise = np.random.default_rng(3).normal(size=(2, 20))
+    file = long_table("girth,volume", zip((10 + size).round(2), (30 + 5 * size + noise).round(2), strict=True))
+    with pytest.raises(InputError, match="go together"):
+        sizes_of(file)
+    assert sizes_of(file, layout="wide") == {"girth": 20, "volume": 20}
+
+
 def test_the_same_animals_cannot_be_both_stages():
     first = {"WT": WT[:4], "KO": KO[:4]}
     for second in (first, {"WT": WT, "KO": KO}):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -96,7 +96,7 @@ def layout_of(table: Table, cluster: int | None) -> str:
         if _are_codes(own, others, is_typed=bool(table.stated)):
             raise _unclear(table, f"{table.heading(index)!r} looks like codes of groups", columns, group=index)
         if table.stated is None and _is_numbering(own, others, is_first=position == 0):
-            reason = f"{table.heading(index)!r} looks like the numbers of animals, or like times or doses"
+            reason = f"{table.heading(index)!r} looks like the numbers of animals, or like times, doses or ages"
             raise _unclear(table, reason, columns, other=index)
     return "wide"
 
@@ -225,8 +225,24 @@ def _refuse_other_things_than_groups(
         reason = "its columns look like summaries, for which the columns group, mean, sd and n are needed"
     elif len(columns) > 3 and _fractional(values) and find_summaries(values[:200].T, np.ones(len(columns))):
         reason = "its last columns summarise each row, so the rows look like the groups"
+    elif _go_together(values):
+        reason = "the values in each row go together, so they look like one animal's outcomes or repeated measurements"
     if reason:
         raise _unclear(table, reason, columns)
+
+
+def _go_together(values: Floats) -> bool:
+    """Whether two columns correlate beyond chance. Sorting does that too, and made-up groups may be exact copies."""
+    for first, second in combinations(values.T[:8], 2):
+        pairs = np.array([first, second])[:, ~np.isnan(first + second)]
+        steps = np.diff(pairs)
+        if pairs.shape[1] >= _MANY_ANIMALS and ((steps > 0).any(axis=1) & (steps < 0).any(axis=1)).all():
+            # Ranks, so that one outlying row cannot do it.
+            ranks = [np.searchsorted(np.sort(each), each) for each in pairs]
+            r = abs(np.corrcoef(ranks)[0, 1])
+            if r < 0.9999 and np.arctanh(r) * np.sqrt(pairs.shape[1] - 3) > 4.2:
+                return True
+    return False
 
 
 def _are_codes(own: Floats, others: Floats, *, is_typed: bool) -> bool:
@@ -251,6 +267,14 @@ def _are_codes(own: Floats, others: Floats, *, is_typed: bool) -> bool:
 
 def _is_numbering(own: Floats, others: Floats, *, is_first: bool) -> bool:
     """Distinct numbers that are in order or are whole, where the measurements beside them are not."""
+    if (
+        len(own) >= _MANY_ANIMALS
+        and (own > 0).all()
+        and not (own % 1).any()
+        and np.ptp(own)
+        and _fractional(others) > 0.6
+    ):
+        return True
     if np.isnan(own).any():
         own = own[: np.isnan(own).argmax()] if is_first else own[:0]
     steps = np.diff(own)
