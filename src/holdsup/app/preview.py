@@ -37,8 +37,8 @@ class Preview:
         """The first cells of each column."""
         if self.table is None:
             return []
-        start = replace(self.table, columns=[cells[:_ROWS] for cells in self.table.columns[:_MOST_OFFERED]])
-        return [start.labels(index) for index in range(len(start.columns))]
+        start = self.table.start(_ROWS)
+        return [start.labels(index) for index in range(min(len(start.columns), _MOST_OFFERED))]
 
     def offers(self) -> Mapping[str, list[str]]:
         """What the menus that depend on the table can offer."""

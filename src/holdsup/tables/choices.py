@@ -52,6 +52,10 @@ class Choices:
             )
         return [number - 1 for number in numbers]
 
+    @property
+    def first_row(self) -> int:
+        return 0 if self.rows is None else min(span.start for span in _spans("rows", self.rows))
+
     def wanted_rows(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
         wanted = np.full(len(numbers), self.rows is None)
         for span in () if self.rows is None else _spans("rows", self.rows):

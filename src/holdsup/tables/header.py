@@ -9,7 +9,10 @@ from holdsup.tables.cells import is_failed_value, is_missing, is_number, label
 from holdsup.tables.grid import Rows
 
 _UNIT = r"([kcdmµμunpf]?(g|l|m|s|mol|hz|pa|v|j|i?u|cal)|min|sec|h|hrs?|d|days?|weeks?|mmhg|°c|a\.?u\.?|%)\^?[23²³]?"
-_ANNOTATION = re.compile(rf"[(\[].*[^\d.,].*[)\]]|n\s*=\s*\d+|{_UNIT}(\s*/\s*{_UNIT})*", re.I)
+_UNITS = rf"{_UNIT}(\s*/\s*{_UNIT})*"
+_ANNOTATION = re.compile(rf"[(\[].*[^\d.,].*[)\]]|n\s*=\s*\d+|{_UNITS}", re.I)
+# (M) and (F) are sexes.
+_CLOSING_UNIT = re.compile(rf"[(\[](?![MF][)\]])((?i:{_UNITS}))[)\]]$")
 _MOST_FACTS = 12
 
 
@@ -34,6 +37,14 @@ class _Line(NamedTuple):
         filled = [at for at, cell in enumerate(row) if label(cell)]
         numbers = frozenset(at for at in filled if is_number(row[at]))
         return cls(index, numbers, frozenset(at for at in filled if not is_missing(row[at])) - numbers, len(filled))
+
+
+def unit_in(name: str) -> str:
+    """
+    >>> unit_in("Glucose (mg/dl)"), unit_in("KO (old)")
+    ('mg/dl', '')
+    """
+    return found[1] if (found := _CLOSING_UNIT.search(name)) else ""
 
 
 def header_at(rows: Rows, chosen: Sequence[int]) -> Header:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -125,41 +125,47 @@ def _sheet(source: str, grids: list[Grid], wanted: Wanted, choices: Choices) -> 
     return (found or grids)[0]
 
 
+class _View(NamedTuple):
+    """The rows of a grid in which to look for its header. `first` is the first chosen row that has a number."""
+
+    grid: Grid
+    rows: Rows
+    first: int | None = None
+
+    @classmethod
+    def of(cls, grid: Grid, choices: Choices) -> "_View":
+        rows = grid.head()
+        if choices.rows is None and choices.header_row is None:
+            return cls(grid, rows)
+        reach = max([choices.first_row, *(choices.header_rows or ())])
+        is_split = grid.separator != " " and any(len(row) > 1 for row in rows)
+        if len(rows) == HEADER_SEARCH_ROWS and reach + 5 > len(rows) and is_split:
+            rows = grid.content().rows[: reach + HEADER_SEARCH_ROWS]
+        chosen = np.flatnonzero(choices.wanted_rows(np.arange(1, len(rows) + 1))).tolist()
+        return cls(grid, rows, next((at for at in chosen if any(map(is_number, rows[at]))), None))
+
+
 def _headers(grids: list[Grid], wanted: Wanted, choices: Choices) -> Iterator[tuple[Grid, Header]]:
     """The best first: one that names a layout, under any separator, goes before one that merely heads numbers."""
-    told = choices.header_rows
     if grids and grids[0].separator is None and grids[0].content().stated:
         yield grids[0], Header([0], list(map(label, grids[0].head()[0])), 1)
-    views = [(grid, *_view(grid, choices)) for grid in grids]
-    if told is not None:
-        given = [(grid, header_at(rows, told), rows) for grid, rows, _ in views if max(told, default=0) < len(rows)]
-        yield from ((grid, header) for grid, header, _ in given if wanted.is_named_by(header.names))
-        yield from (
-            (grid, header)
-            for grid, header, rows in given
-            if any(len(rows[at]) > 1 for at in told or [header.end])
-            and any(map(label, rows[(told or [header.end])[0]]))
-        )
+    views = [_View.of(grid, choices) for grid in grids]
+    if (told := choices.header_rows) is not None:
+        given = [(view, header_at(view.rows, told)) for view in views if max(told, default=0) < len(view.rows)]
+        yield from ((view.grid, header) for view, header in given if wanted.is_named_by(header.names))
+        for view, header in given:
+            cells = header.names if told else view.rows[header.end]
+            if len(cells) > 1 and any(map(label, cells)):
+                yield view.grid, header
         return
     for grid, rows, first in views:
         order = range(len(rows)) if first is None else range(first, -1, -1)
-        if header := named_header(rows, wanted.is_named_by, order):
-            yield grid, header
+        if named := named_header(rows, wanted.is_named_by, order):
+            yield grid, named
     for grid, rows, first in views:
-        if (grid.separator != " " or any(wanted.assigned.values())) and (header := plain_header(rows, first)):
-            yield grid, header
-
-
-def _view(grid: Grid, choices: Choices) -> tuple[Rows, int | None]:
-    """The rows in which to look for the header and, if the user chose rows, the first of those with a number."""
-    if choices.rows is None and choices.header_row is None:
-        return grid.head(), None
-    rows = grid.head()
-    reach = np.flatnonzero(choices.wanted_rows(np.arange(1, 100_001)))[:1].tolist() + (choices.header_rows or [])
-    if len(rows) == HEADER_SEARCH_ROWS and max(reach, default=0) + 5 > len(rows) and any(len(r) > 1 for r in rows):
-        rows = grid.content().rows[: max(reach) + HEADER_SEARCH_ROWS] if grid.separator != " " else rows
-    chosen = np.flatnonzero(choices.wanted_rows(np.arange(1, len(rows) + 1))).tolist()
-    return rows, next((at for at in chosen if any(map(is_number, rows[at]))), None)
+        # Any sentence falls apart at its spaces, so those count only where the user has named the columns.
+        if (grid.separator != " " or any(wanted.assigned.values())) and (plain := plain_header(rows, first)):
+            yield grid, plain
 
 
 def _under_header(grid: Grid, content: Content, header: Header, *, is_named: bool) -> Table:

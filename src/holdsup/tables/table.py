@@ -150,6 +150,12 @@ class Table:
         span = range(numbers.min(), numbers.max() + 1) if kept else ()
         return Option("rows", span_text(number for number in span if number not in others) or None)
 
+    def start(self, count: int) -> "Table":
+        """The first rows, to judge a long table by."""
+        if count >= len(self):
+            return self
+        return replace(self, columns=[values[:count] for values in self.columns], rows=self.rows[:count])
+
     def cells_in(self, row: int) -> list[Any]:
         return [values[row] for values in self.columns]
 

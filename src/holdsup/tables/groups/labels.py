@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise
 
 from holdsup.tables.cells import bare
 from holdsup.tables.table import Table
@@ -29,6 +30,11 @@ def names_animals(header: str) -> bool:
 @lru_cache(maxsize=1024)
 def counts_rows(header: str) -> bool:
     return names_animals(header) or bool(re.fullmatch(_COUNTERS + _NUMBERED, bare(header)))
+
+
+def only_counts(header: str) -> bool:
+    """Whether the header says no more than "No." or "Replicate", under which each group may count from 1."""
+    return header.strip() == "#" or bool(re.fullmatch(rf"{_COUNTERS}?(no|nr|num|number)?", bare(header)))
 
 
 def names_housing(header: str) -> bool:
@@ -80,15 +86,19 @@ def counted_anew(names: Sequence[str], fewest: int) -> list[str] | None:
     return found if is_anew else None
 
 
-def filled_down(table: Table, column: int) -> Table:
-    """Where each label is written once, at the top of its rows, it is put into the blanks below."""
-    labels = table.labels(column)
-    if not labels[0] or labels[-1] or any(labels[row] and labels[row + 1] for row in range(len(labels) - 1)):
+def filled_down(table: Table, column: int, left_out: Mapping[int, str] | None = None) -> Table:
+    """Where each label is written once, at the top of its rows, it is put into the blanks below.
+
+    Rows that are `left_out` as summaries, or that have neither a label nor a value, show nothing about that.
+    """
+    if "" not in (labels := table.labels(column)):
         return table
-    if sum(map(bool, labels)) < 2:
+    reasons = left_out or {}
+    rows = [row for row, name in enumerate(labels) if row not in reasons or (name and reasons[row].startswith("no "))]
+    is_named = [bool(labels[row]) for row in rows]
+    if sum(is_named) < 2 or not is_named[0] or is_named[-1] or any(map(all, pairwise(is_named))):
         return table
-    for row in range(1, len(labels)):
-        labels[row] = labels[row] or labels[row - 1]
-    return table.with_labels(
-        column, labels, f"Each name under {table.heading(column)!r} holds for the blanks below it."
-    )
+    for above, row in pairwise(rows):
+        labels[row] = labels[row] or labels[above]
+    remark = f"Each name under {table.heading(column)!r} holds for the blanks below it."
+    return table.with_labels(column, labels, remark)

@@ -29,35 +29,22 @@ _MOST_STRAYS = 200
 
 def long_groups(table: Table, by_stage: bool, cluster: int | None) -> Groups:
     group, value = table.index("group"), table.index("value")
-    if is_number(table.names[value]) and table.header_row and table.choices.header_row is None:
-        raise InputError(
-            f"{table.source}: the values' header is the number {table.names[value]}. If the table has no header, give "
-            f"{Option('header_row', 0)}; if that is its name, {Option('header_row', table.header_row)}.",
-            "header_row",
-        )
-    if cluster == value:
-        raise InputError(f"{table.heading(value)!r} is the outcome, so it cannot also name the cages.", "cluster")
+    _check_outcome(table, value, cluster)
     values = values_in(table, value)
     others = [index for index in table.filled() if index not in (group, value)]
     left_out = {row: table.why_missing(row, value) for row in np.flatnonzero(np.isnan(values)).tolist()}
-    if len(table) <= _MOST_ROWS_SEARCHED and not table.stated:
-        left_out |= _summaries_under_other_names(table, values)
-    # A blank beside a summary or an absent value says nothing about how the labels are written.
-    if left_out and len(left_out) < len(table) and not all(table.labels(group)):
-        starts = {row for row, reason in left_out.items() if reason.startswith("no ") and table.labels(group)[row]}
-        gone = {row: reason for row, reason in left_out.items() if row not in starts}
-        kept = [row for row in range(len(table)) if row not in gone]
-        table, values = table.without(gone), values[kept]
-        left_out = {at: left_out[row] for at, row in enumerate(kept) if row in starts}
+    if len(table) <= _MOST_ROWS_SEARCHED:
+        left_out |= {} if table.stated else _summaries_under_other_names(table, values)
+        if names := counted_anew(table.labels(group), fewest=2):
+            table = table.with_labels(group, names, "Each animal's group is its name without the closing number.")
     for column in (group, cluster):
-        table = table if column is None else filled_down(table, column)
-    if len(table) <= _MOST_ROWS_SEARCHED and (names := counted_anew(table.labels(group), fewest=2)):
-        table = table.with_labels(group, names, "Each animal's group is its name without the closing number.")
+        table = table if column is None else filled_down(table, column, left_out)
     found = _by_group(table, values, by_stage, left_out)
     if not table.stated:
-        left_out |= {row: reason for (row, _), reason in closing_summaries(table, found, others, value).items()}
-        refuse_named_summaries(table, [group, *others[:1]] if others[:1] < [value] else [group], left_out)
-        found = _by_group(table, values, by_stage, left_out) if len(left_out) + _count(found) > len(table) else found
+        if closing := closing_summaries(table, found, others, value):
+            left_out |= {row: reason for (row, _), reason in closing.items()}
+            found = _by_group(table, values, by_stage, left_out)
+        refuse_named_summaries(table, [group, *(index for index in others[:1] if index < value)], left_out)
     _refuse_slips(table, found)
     used = [group, value, *([table.index("stage")] if by_stage else []), *([] if cluster is None else [cluster])]
     refuse_invented_animals(table, found, [at for at in others if at not in (*used, *table.filters)], cluster)
@@ -67,12 +54,19 @@ def long_groups(table: Table, by_stage: bool, cluster: int | None) -> Groups:
     return Groups.of(measured(table, found, cluster), usage, outcome, cluster)
 
 
+def _check_outcome(table: Table, value: int, cluster: int | None) -> None:
+    if is_number(table.names[value]) and table.header_row and table.choices.header_row is None:
+        raise InputError(
+            f"{table.source}: the values' header is the number {table.names[value]}. If the table has no header, give "
+            f"{Option('header_row', 0)}; if that is its name, {Option('header_row', table.header_row)}.",
+            "header_row",
+        )
+    if cluster == value:
+        raise InputError(f"{table.heading(value)!r} is the outcome, so it cannot also name the cages.", "cluster")
+
+
 def _outcome(table: Table) -> str:
     return table.stated.title if table.stated and table.stated.layout == "long" else table.name("value")
-
-
-def _count(found: Mapping[Key, Animals]) -> int:
-    return sum(len(animals.rows) for animals in found.values())
 
 
 def _by_group(table: Table, values: Floats, by_stage: bool, left_out: Mapping[int, str]) -> dict[Key, Animals]:
