@@ -96,7 +96,8 @@ def go_together(values: Floats) -> bool:
         steps = np.diff(pairs)
         if pairs.shape[1] >= MANY_ANIMALS and ((steps > 0).any(axis=1) & (steps < 0).any(axis=1)).all():
             # Ranks, so that one outlying row cannot do it.
-            r = abs(correlation(*(np.searchsorted(np.sort(each), each).tolist() for each in pairs)))
+            ranks = np.array([np.searchsorted(np.sort(each), each) for each in pairs]).tolist()
+            r = abs(correlation(ranks[0], ranks[1]))
             if r < 0.9999 and np.arctanh(r) * np.sqrt(pairs.shape[1] - 3) > 4.2:
                 return True
     return False
