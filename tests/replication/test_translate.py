@@ -3,6 +3,8 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.special import ndtr, ndtri
 from support import command
 
@@ -37,13 +39,73 @@ def test_with_the_wald_test_it_is_pool_and_then_assess():
         )
 
 
-def test_by_default_the_rules_get_the_hartung_knapp_p_values():
+@pytest.mark.parametrize(("test", "for_humans"), [(None, "wald"), ("hartung-knapp", "hartung-knapp")])
+def test_the_rules_get_the_p_values_of_each_species_test(test, for_humans):
     table = pd.read_csv(REVIEW)
-    animal, human = (pool(table[(table.species == "human") == chosen]) for chosen in (False, True))
-    values = translate(REVIEW, benefit="lower").to_frame().set_index("rule").value
+    animal, human = pool(table[table.species != "human"]), pool(table[table.species == "human"], test=for_humans)
+    values = translate(REVIEW, benefit="lower", test=test).to_frame().set_index("rule").value
     z = -ndtri(animal.p / 2), -ndtri(human.p / 2)
     assert values["two_trials"] == pytest.approx(max(animal.p, human.p) / 2)
     assert values["golden"] == pytest.approx(stats.sceptical_p(*z, (animal.se / human.se) ** 2))
+
+
+RATS = [-0.9, -1.1, -0.7, -0.8, -1.0, -0.9]
+
+
+def test_a_second_equal_trial_keeps_all_nine_rules():
+    for trials in (1, 2):
+        table = studies(RATS, [-0.4] * trials) | {"se": [0.3] * 6 + [0.08] * trials}
+        assert translate(table, benefit="lower").to_frame().success.sum() == 9
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(effect=st.floats(0.01, 1.5), se=st.lists(st.floats(0.02, 0.6), min_size=2, max_size=5))
+def test_a_trial_that_agrees_never_weakens_the_verdict(effect, se):
+    before, after = (
+        translate(studies(RATS, [-effect] * len(each)) | {"se": [0.3] * 6 + each}, benefit="lower")
+        for each in (se[:-1], se)
+    )
+    assert after.human.z > before.human.z
+    # These two compare the effects' sizes, so a precise small effect can rightly count against them.
+    for rule in set(before.scores) - {"meta_analysis", "replication_bf"}:
+        assert after.scores[rule].value[0] <= before.scores[rule].value[0] * (1 + 1e-9)
+
+
+def with_shams(treated, sham):
+    """Made up: four rat studies and a trial, whose controls have a mean of 40."""
+    return {
+        "species": ["rat"] * 4 + ["human"],
+        "m_t": [treated + step for step in (0, 1, -1, 2, 0)],
+        "m_c": [40] * 5,
+        "m_sham": sham if isinstance(sham, list) else [sham] * 5,
+        **{f"sd_{arm}": [8, 9, 7, 8.5, 12] for arm in "tc"},
+        **{f"n_{arm}": [10, 10, 10, 10, 100] for arm in "tc"},
+    }
+
+
+@pytest.mark.parametrize("benefit", ["lower", "higher"])
+@pytest.mark.parametrize("treated", [28, 52])
+@pytest.mark.parametrize("sham", [0, 80])
+def test_the_normalised_difference_has_the_direction_of_g(benefit, treated, sham):
+    table, helps = with_shams(treated, sham), (treated < 40) == (benefit == "lower")
+    nmd, g = (translate(table, benefit=benefit, measure=measure) for measure in ("nmd", "smd"))
+    assert nmd.human.pooled.estimate == pytest.approx(100 * (treated - 40) / 40)
+    assert nmd.to_frame().success.tolist() == g.to_frame().success.tolist() == [helps] * 9
+    scenario = holdsup.simulate(table, benefit=benefit, measure="nmd", reps=16).scenario
+    assert scenario.benefit == benefit and np.sign(scenario.animal.effect[1]) == np.sign(treated - 40)
+
+
+def test_deficits_of_both_signs_and_trials_without_a_sham_are_asked_about():
+    with pytest.raises(InputError, match=r"row 2, .*above the control's here, but below it in row 1"):
+        translate(with_shams(28, [0, 80, 0, 0, 0]), benefit="lower", measure="nmd")
+    for run in (translate, holdsup.simulate):
+        with pytest.raises(InputError, match=r"row 5, .*human study has no sham mean"):
+            run(with_shams(28, [0, 0, 0, 0, None]), benefit="lower", measure="nmd")
+
+
+def test_a_review_of_g_is_simulated_with_a_variance_of_one():
+    scenario = holdsup.simulate(REVIEW, benefit="lower", reps=16).scenario
+    assert scenario.animal.variance == scenario.human.variance == (1,)
 
 
 def test_two_harmful_results_are_no_translation():

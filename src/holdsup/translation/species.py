@@ -9,8 +9,10 @@ import numpy as np
 from holdsup.errors import InputError, listing, suggestion
 from holdsup.mentions import Command, Option
 from holdsup.meta.combined import Combined, combine
+from holdsup.meta.data.rows import Rows
 from holdsup.meta.data.studies import Studies, read_studies
 from holdsup.meta.inference import Inference
+from holdsup.report.wording import counted
 from holdsup.stats.meta.inference import Reference
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.student import equivalent_z
@@ -23,18 +25,24 @@ Labels = str | Sequence[str] | None
 
 @dataclass(frozen=True)
 class Review:
-    """`species` has each study's, spelled as it first appears."""
+    """`species` has each study's, spelled as it first appears. `humans_left_out` counts incomplete human rows."""
 
     studies: Studies
     species: Values
     is_human: Values
+    humans_left_out: int = 0
 
     def names(self, *, human: bool) -> list[str]:
         return list(dict.fromkeys(self.species[self.is_human == human]))
 
     def who_is_who(self) -> str:
         humans = f"; as humans: {listing(self.names(human=True))}" if self.is_human.any() else "; no study is of humans"
+        if self.humans_left_out:
+            humans = f"{humans.replace('no study', 'no usable study')}; {self.lost_humans()}"
         return f"Taken as animals: {listing(self.names(human=False))}{humans}."
+
+    def lost_humans(self) -> str:
+        return f"{counted(self.humans_left_out, 'human study', 'human studies')} could not be used"
 
     def notes(self) -> list[str]:
         notes, rows = self.studies.notes(), self.studies.rows
@@ -49,12 +57,14 @@ class Review:
 def read_review(data: Source, human_label: Labels = None, animal_label: Labels = None, **reading: Any) -> Review:
     """The labels give values of `species` that mean humans or animals, where the words do not make that certain."""
     studies = read_studies(data, labels=["species"], **reading)
-    labels = studies.rows.labels("species")
+    labels, every = studies.rows.labels("species"), studies.rows.table.labels("species")
     spelled: dict[str, str] = {}
-    species = np.array([spelled.setdefault(label.casefold(), label) for label in labels], dtype=object)
+    for label in dict.fromkeys([*labels, *filter(None, every)]):
+        spelled.setdefault(label.casefold(), label)
+    species = np.array([spelled[label.casefold()] for label in labels], dtype=object)
     humans, animals = _named(human_label, spelled, "human_label"), _named(animal_label, spelled, "animal_label")
     kinds = {name: name in humans if name in humans | animals else is_human(name) for name in spelled}
-    if unclear := [spelled[name] for name, kind in kinds.items() if kind is None]:
+    if unclear := [name for name in dict.fromkeys(species) if kinds[name.casefold()] is None]:
         raise studies.rows.table.error(
             int(studies.rows.kept[labels.index(unclear[0])]),
             "species",
@@ -66,7 +76,46 @@ def read_review(data: Source, human_label: Labels = None, animal_label: Labels =
     if are_human.all():
         source = studies.rows.table.source
         raise InputError(f"{source} has no animal studies. Add them, or use {Command('pool')}.", "data")
-    return Review(studies, species, are_human)
+    lost = [row for row in sorted(studies.rows.left_out) if kinds.get(every[row].casefold())]
+    if studies.measure == "nmd":
+        _require_shams(studies.rows, lost)
+        studies = _with_the_outcomes_sign(studies)
+    return Review(studies, species, are_human, len(lost))
+
+
+def _require_shams(rows: Rows, humans: Sequence[int]) -> None:
+    """Trials seldom have a sham group, and a review without its trials would answer another question."""
+    for row in humans:
+        if rows.left_out[row] == rows.table.why_missing(row, "m_sham"):
+            raise rows.table.error(
+                row,
+                "m_sham",
+                "this human study has no sham mean, so it has no normalised mean difference. Enter the value that "
+                f"healthy people have (0 on many scales of symptoms), or use {Option('measure', 'smd')}.",
+                "measure",
+            )
+
+
+def _with_the_outcomes_sign(studies: Studies) -> Studies:
+    """A normalised difference is positive towards the sham, but `benefit` speaks of the outcome itself."""
+    rows, values = studies.rows, studies.rows.values
+    deficit = values["m_c"] - values["m_sham"]
+    is_clear = np.abs(deficit) > 2 * values["sd_c"] / np.sqrt(values["n_c"])
+    above, below = (rows.kept[is_clear & side] for side in (deficit > 0, deficit < 0))
+    if len(above) and len(below):
+        raise rows.table.error(
+            int(below[0]),
+            "m_sham",
+            f"the sham mean is above the control's here, but below it in row {rows.table.rows[above[0]]}, so "
+            f"{Option('benefit')} cannot hold for both. Correct the sham mean or, if the outcomes run in opposite "
+            "directions, multiply the three means by -1 in the rows of one kind.",
+            "benefit",
+        )
+    remark = (
+        "Each effect is treated minus control, as a percentage of the distance between control and sham. It has the "
+        f"outcome's own sign, whereas {Command('pool')} counts a move towards the sham as positive."
+    )
+    return replace(studies, estimate=-np.sign(deficit) * studies.estimate, remarks=[*studies.remarks, remark])
 
 
 def _named(given: Labels, spelled: Mapping[str, str], option: str) -> set[str]:

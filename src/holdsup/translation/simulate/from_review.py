@@ -60,6 +60,8 @@ def _species(studies: Studies) -> dict[str, Any]:
     # Two equal groups of this size would be as precise.
     sizes = 2 / (1 / treated + 1 / control)
     variance = np.average(studies.variance * sizes / 2, weights=np.maximum(treated + control - 2, 1))
+    if studies.kind.is_standardised:
+        variance = 1.0
     return {
         "effect": list(dict.fromkeys([0.0, _rounded(pooled.estimate)])),
         "tau2": _rounded(pooled.tau2),

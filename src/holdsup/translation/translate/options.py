@@ -34,5 +34,9 @@ class TranslateOptions(CommandOptions, ReadingReview, Judging):
     )
     cluster: str | None = varied(CLUSTER, section=MODEL)
     method: str = METHOD
-    test: str | None = TEST
+    test: str | None = varied(
+        TEST,
+        more="A test that is named here applies to the human trials too.",
+        unset="Hartung–Knapp for the animals; Wald for the human trials, and for equal effects",
+    )
     shared_controls: str = SHARED_CONTROLS
