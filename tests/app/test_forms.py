@@ -155,3 +155,9 @@ def test_a_mistake_is_laid_beside_its_field(name, values, field, words):
 
 def test_a_wanted_monte_carlo_error_keeps_to_the_limit_on_repetitions():
     assert "--reps 200000" in call_of(form_of(SIMULATE, {"mcse": "0.0001"}), Limits(reps=200_000)).command
+
+
+def test_groups_that_stand_in_rows_are_offered_as_the_control():
+    tool, file = TOOLS["compare"], Upload("rows.csv", b",Mouse 1,Mouse 2\nWT,1.5,2.5\nKO,3.5,5.5")
+    form = Form(tool, {**tool.start, "data": "upload"}, {"data": file})
+    assert preview(form, tool.roles).offers()["groups"] == ["WT", "KO"]

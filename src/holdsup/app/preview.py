@@ -11,10 +11,12 @@ from holdsup.errors import InputError
 from holdsup.files import Upload
 from holdsup.model.formula import Variable
 from holdsup.tables import Table, read_table, sheet_names
+from holdsup.tables.groups import read_groups
 
 ASSIGNED = "column:"
 _ROWS = 4
 _MOST_OFFERED = 300
+_MOST_ROWS_GROUPED = 5_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Preview:
     table: Table | None = None
     assigned: list[tuple[str, str]] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
 
     def columns(self) -> dict[str, str]:
         """The library's `columns` keyword."""
@@ -45,7 +48,7 @@ class Preview:
         table = self.table
         names = [name for name in table.names if name] if table else []
         free = [name for index, name in enumerate(table.names) if index not in table.roles.values()] if table else []
-        groups = table.labels("group") if table and "group" in table.roles else free
+        groups = self.groups or (table.labels("group") if table and "group" in table.roles else free)
         terms = [str(Variable(name)) for name in free if name]
         terms += [role for role in ("se_o", "estimate_o", "se") if table and role in table.roles]
         lists = {"columns": names, "groups": groups, "terms": terms, "sheets": self.sheets}
@@ -71,4 +74,9 @@ def preview(form: Form, roles: Roles) -> Preview:
         shown = replace(shown, table=table, assigned=[(role, name) for role, name in chosen if role])
         if shown.assigned:
             shown = replace(shown, table=with_roles(columns=shown.columns()))
+        if "group" in roles.names and len(table) <= _MOST_ROWS_GROUPED:
+            # The groups may be rows, or parts of Prism's columns.
+            layout = form.values.get("layout") or None
+            found = read_groups(file, by_stage=True, layout=layout, columns=shown.columns(), **form.reading())
+            shown = replace(shown, groups=[name for groups in found.stages.values() for name in groups])
     return shown

@@ -47,7 +47,7 @@ _SYNTAX = {
     Takes.COLUMN: Syntax(str, "COLUMN"),
     Takes.GROUP: Syntax(str, "GROUP"),
     Takes.SHEET: Syntax(str, "SHEET"),
-    Takes.TABLE: Syntax(str, "FILE", "CSV, TSV, XLSX, ODS, .pzfx, or - for standard input."),
+    Takes.TABLE: Syntax(str, "FILE", "CSV, TSV, XLSX, ODS, Prism, or - for standard input."),
     Takes.SETTINGS: Syntax(str, "FILE"),
     Takes.FOLDER: Syntax(Path, "FOLDER"),
     Takes.NEW_FILE: Syntax(Path, "FILE"),

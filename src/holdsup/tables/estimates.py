@@ -110,7 +110,8 @@ class EffectReader:
             if not has_interval or not (is_blank := np.isnan(given)).any():
                 return found
             widths = self._from_interval(estimate, side, is_blank)
-        return Effect(estimate, np.where(is_blank, widths, found.se), np.where(is_blank, widths**2, found.variance))
+            variances = np.where(is_blank, widths**2, found.variance)
+        return Effect(estimate, np.where(is_blank, widths, found.se), variances)
 
     def _from_interval(self, estimate: Values, side: str, needed: Values) -> Values:
         lower, upper = f"lower{side}", f"upper{side}"

@@ -17,7 +17,7 @@ from holdsup.tables.frames import from_frame
 from holdsup.tables.grid import HEADER_SEARCH_ROWS, Content, Grid, Rows, check_size
 from holdsup.tables.header import Header, header_at, named_header, plain_header
 from holdsup.tables.narrowing import narrowed
-from holdsup.tables.roles import Wanted, lacking
+from holdsup.tables.roles import Wanted
 from holdsup.tables.sources import MAX_BYTES, Source, grids_of
 from holdsup.tables.table import Table
 from holdsup.tables.usage import Omission
@@ -75,7 +75,7 @@ def _from_file(file: Upload, wanted: Wanted, choices: Choices, required: bool) -
         raise InputError(f"{source} has no row {choices.header_row} with names. Choose another.", "header_row")
     if wanted.layouts and required:
         names = list(map(label, max(filled, key=lambda row: sum(bool(label(cell)) for cell in row))))
-        raise lacking(source, names, wanted.found_in(names), wanted.layouts)
+        wanted.settle(source, names, required)
     raise InputError(
         f"{source} has no row of two or more names with numbers under it. Put a name above each column, or say "
         f"where the names are with {Option('header_row')}.",

@@ -21,6 +21,8 @@ _SAMPLE = 1_000
 
 def column_groups(table: Table, by_stage: bool, cluster: int | None, *, is_told: bool) -> Groups:
     columns, labels = parts_of(table, cluster, is_told=is_told)
+    if not columns:
+        raise InputError(f"{table.source} has no column of measurements. Check {Option('layout')}.", "layout")
     names = _group_names(table, columns, is_told=is_told, has_row_names=bool(labels))
     check_count(table, names)
     values = _matrix(table, columns)
