@@ -83,7 +83,7 @@ def animal_by_animal(rng, test, reps, k=3):
         se_a *= np.maximum(1, (w * (y - animal[:, None]) ** 2).sum(axis=1) / (k - 1)) ** 0.5
         p_a = t.cdf(animal / se_a, k - 1)
     human, se_h, p_h = trial(-1.0, 0.3, 1.2, 12, (reps,))
-    z = norm.isf(p_a), -human / se_h, (se_a / se_h) ** 2
+    z = norm.isf(p_a), -human / se_h if test == "wald" else norm.isf(p_h), (se_a / se_h) ** 2
     golden = stats.sceptical_p(*z, direction=1)
     won = [
         np.maximum(p_a, p_h) <= 0.025,

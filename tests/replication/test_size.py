@@ -14,7 +14,7 @@ def table(*arguments, **options):
 
 def test_the_textbook_case():
     # An original with exactly 80% power needs a replication of its own size.
-    found = table((1.959963984540054 + 0.8416212335729143, 1), n=20).loc["two_trials", "conditional"]
+    found = table((1.959963984540054 + 0.8416212335729143, 1), n=20, normal=True).loc["two_trials", "conditional"]
     assert (found.relative_size, found.n) == (pytest.approx(1), 20)
 
 
@@ -44,7 +44,7 @@ def test_an_unreachable_target_says_so_with_the_highest_power():
     assert found.highest_power["controlled", "predictive"] == pytest.approx(limit, abs=1e-4)
     assert found.highest_power["two_trials", "conditional"] == 0
     assert (found.reachable == (found.highest_power >= 0.9)).all()
-    assert "no size is enough, and the highest power is 85.7%" in " ".join(result.summary().split())
+    assert "has at most 85.7% at any size" in " ".join(result.summary().split())
 
 
 def test_a_target_just_under_a_peak_of_power_is_reached():
@@ -63,7 +63,7 @@ def test_sizes_do_not_depend_on_units_or_sign():
 
 
 def test_the_curves_are_the_power_functions():
-    result = size((0.6, 0.2), n=12, shrinkage=0.25)
+    result = size((0.6, 0.2), n=12, shrinkage=0.25, normal=True)
     curves = {name: np.array(values) for name, values in result.table("curves").columns().items()}
     chosen = (curves["rule"] == "golden_50") & (curves["design_prior"] == "predictive")
     options = {"rule": "golden", "shrinkage": 0.25, "level": stats.golden_level(0.5)}
@@ -72,7 +72,9 @@ def test_the_curves_are_the_power_functions():
 
 
 def test_the_command_line(capsys):
-    _, out, _ = command(capsys, "size", "--original", -0.6, 0.2, "--n", 12, "--power", 0.9, "--format", "json")
+    _, out, _ = command(
+        capsys, "size", "--original", -0.6, 0.2, "--n", 12, "--normal", "--power", 0.9, "--format", "json"
+    )
     rows = {(row["rule"], row["design_prior"]): row for row in json.loads(out)}
     assert rows["controlled", "predictive"]["n"] == np.ceil(12 * stats.replication_size(3, 0.9))
 

@@ -103,6 +103,25 @@ def test_deficits_of_both_signs_and_trials_without_a_sham_are_asked_about():
             run(with_shams(28, [0, 0, 0, 0, None]), benefit="lower", measure="nmd")
 
 
+def test_a_ratio_of_negative_means_has_the_direction_of_g():
+    table = with_shams(28, 0) | {"m_t": [28, 29, 27, 30, -24], "m_c": [40] * 4 + [-16]}
+    assert translate(table, benefit="lower", measure="log-ratio").human.pooled.estimate == pytest.approx(
+        np.log(16 / 24)
+    )
+
+
+def test_the_effects_lead_and_a_trial_that_is_not_significant_is_no_translation():
+    result = translate(studies(RATS, [-0.09]) | {"se": [0.05] * 7}, benefit="lower")
+    assert result.scores["controlled"].success[0]
+    assert words(result).startswith("The effect is -0.900 in animals (95% interval -1.05 to -0.752; 6 studies) and")
+    assert "10% of the animals', and is not significant" in words(result) and "translated" not in words(result)
+
+
+def test_a_human_row_that_cannot_be_used_stands_beside_the_finding():
+    result = translate(studies(RATS, [None]), benefit="lower")
+    assert "1 human study could not be used" in result.blocks()[0].text
+
+
 def test_a_review_of_g_is_simulated_with_a_variance_of_one():
     scenario = holdsup.simulate(REVIEW, benefit="lower", reps=16).scenario
     assert scenario.animal.variance == scenario.human.variance == (1,)

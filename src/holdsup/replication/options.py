@@ -9,12 +9,21 @@ if TYPE_CHECKING:
     from holdsup.stats.replication.rules import Rules
 
 RULES = Section("Success rules", 2)
+_SIZES = Section("Small studies", 2)
 _INTERVALS = Section("Intervals and ratios", 2)
 DIRECTIONS = {"lower": "lower values", "higher": "higher values"}
 
 ORIGINAL = option(
     "Original study", "Its estimate, with the standard error or both ends of the interval.",
     default=None, takes=Takes.STUDY,
+)  # fmt: skip
+N_COUNTS = option(
+    "Sizes count", "It decides the degrees of freedom of the t-tests.", default="per-group", section=_SIZES,
+    choices={"per-group": "each of two groups", "total": "two groups together", "pairs": "pairs, or one group"},
+)  # fmt: skip
+NORMAL = option(
+    "Take estimates as normal", "For Fisher's z, and for results of z-tests.", "Sizes then give no t-tests.",
+    default=False, section=_SIZES,
 )  # fmt: skip
 SHRINKAGE = option("Shrinkage", "The share of the effect expected to vanish.", default=0.0)
 

@@ -21,7 +21,13 @@ _ESTIMATES = [
 ]
 _CORRELATIONS = ("r_o", "n_o", "r_r", "n_r")
 _ARMS = {"estimate": ["fis{}", "theta{}", "yi_{}"], "se": ["se_fis{}", "se{}", "sei_{}"], "variance": ["vi_{}"]}
-_ARMS |= {"lower": ["ci_lower_{}"], "upper": ["ci_upper_{}"], "r": ["r{}"], "n": ["n{}"]}
+_ARMS |= {
+    "lower": ["ci_lower_{}"],
+    "upper": ["ci_upper_{}"],
+    "r": ["r{}"],
+    "n": ["n{}", "n_per_group_{}", "n_total_{}"],
+    "df": ["df{}"],
+}
 LAYOUTS = [*_ESTIMATES, _CORRELATIONS]
 ALIASES: dict[str, tuple[str, ...]] = {"study": ("label", "pair", "name", "id")} | {
     f"{role}_{s}": (*(name.format(s) for name in names), f"{role}_{word}", f"{word}_{role}")
@@ -33,7 +39,10 @@ _WIDEST_RATIO = 1e12
 
 @dataclass(frozen=True)
 class Pairs:
-    """One value per row of the table; NaN in the rows that `problems` gives a reason for. `used` holds the roles."""
+    """One value per row of the table; NaN in the rows that `problems` gives a reason for. `used` holds the roles.
+
+    `df_o` and `df_r` are those of each study's t-test, and infinite where its estimate is taken as normal.
+    """
 
     table: Table
     estimate_o: Values
@@ -44,6 +53,8 @@ class Pairs:
     scale: str
     used: Sequence[str] = ()
     understood: str = ""
+    df_o: Values = np.inf
+    df_r: Values = np.inf
 
     def usage(self, *further: str) -> Usage:
         labels: Iterable[str] = ("study",) if "study" in self.table.roles else ()

@@ -1,5 +1,6 @@
 """A table of animal and human studies, pooled into one finding for each."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from holdsup.errors import InputError, listing, suggestion
 from holdsup.mentions import Command, Option
 from holdsup.meta.combined import Combined, combine
+from holdsup.meta.data.measures import MEASURES
 from holdsup.meta.data.rows import Rows
 from holdsup.meta.data.studies import Studies, read_studies
 from holdsup.meta.inference import Inference
@@ -36,22 +38,27 @@ class Review:
         return list(dict.fromkeys(self.species[self.is_human == human]))
 
     def who_is_who(self) -> str:
-        humans = f"; as humans: {listing(self.names(human=True))}" if self.is_human.any() else "; no study is of humans"
-        if self.humans_left_out:
-            humans = f"{humans.replace('no study', 'no usable study')}; {self.lost_humans()}"
+        humans = (
+            f"; as humans: {listing(self.names(human=True))}"
+            if self.is_human.any()
+            else "; no study that was used is of humans"
+        )
         return f"Taken as animals: {listing(self.names(human=False))}{humans}."
 
-    def lost_humans(self) -> str:
-        return f"{counted(self.humans_left_out, 'human study', 'human studies')} could not be used"
-
-    def notes(self) -> list[str]:
-        notes, rows = self.studies.notes(), self.studies.rows
+    def cautions(self) -> list[str]:
+        """What in the table could reverse a finding."""
+        cautions, rows = [], self.studies.rows
+        if self.humans_left_out:
+            cautions.append(f"{counted(self.humans_left_out, 'human study', 'human studies')} could not be used.")
         if self.studies.papers is None and len(set(zip(rows.names, self.is_human, strict=True))) < len(rows):
-            notes.append(
+            cautions.append(
                 "Some study names repeat, but the rows were taken as independent. If they come from one paper, add "
                 f"{Option('cluster', rows.table.name('study'))}."
             )
-        return notes
+        return cautions
+
+    def notes(self) -> list[str]:
+        return [*self.studies.notes(), *self.cautions()]
 
 
 def read_review(data: Source, human_label: Labels = None, animal_label: Labels = None, **reading: Any) -> Review:
@@ -80,6 +87,13 @@ def read_review(data: Source, human_label: Labels = None, animal_label: Labels =
     if studies.measure == "nmd":
         _require_shams(studies.rows, lost)
         studies = _with_the_outcomes_sign(studies)
+    elif studies.measure == "log-ratio" and (are_negative := studies.rows.values["m_c"] < 0).any():
+        remark = (
+            f"In {counted(int(are_negative.sum()), 'row')} both means are negative, so a larger ratio means a lower "
+            "value. Those ratios were inverted, to keep the outcome's own direction."
+        )
+        estimate = np.where(are_negative, -studies.estimate, studies.estimate)
+        studies = replace(studies, estimate=estimate, remarks=[*studies.remarks, remark])
     return Review(studies, species, are_human, len(lost))
 
 
@@ -137,9 +151,21 @@ class Finding:
         pooled = combine(studies, inference)
         if not pooled.se > 0:
             raise InputError("The studies agree exactly, so this test gives no standard error. Use another.", "test")
-        df = pooled.df
-        if len(studies) == 1 and inference.test != "wald":
-            df = studies.kind.df(studies.summaries or {})
-            _, _, lower, upper, p = Reference(1.0, df).estimates(studies.estimate, studies.variance, inference.level)
-            pooled = replace(pooled, lower=lower.item(), upper=upper.item(), p=p.item())
-        return cls(pooled, float(equivalent_z(sign * pooled.estimate / pooled.se, df)))
+        if len(studies) > 1 or inference.test == "wald":
+            return cls(pooled, float(equivalent_z(sign * pooled.estimate / pooled.se, pooled.df)))
+        se, df = _own_test(studies)
+        figures = Reference(1.0, df).estimates(studies.estimate, np.array([se**2]), inference.level)
+        pooled = replace(pooled, se=se, lower=figures.lower.item(), upper=figures.upper.item(), p=figures.p.item())
+        return cls(pooled, float(equivalent_z(sign * pooled.estimate / se, df)))
+
+
+def _own_test(study: Studies) -> tuple[float, float]:
+    """The standard error and degrees of freedom of a single study's test."""
+    estimate, se, summaries = abs(study.estimate.item()), math.sqrt(study.variance.item()), study.summaries or {}
+    if study.kind.is_standardised and summaries and estimate:
+        # The z-test of g pools the spreads, and passes too much when the smaller group varies more.
+        difference, variance, _ = MEASURES["md"].compute(summaries)
+        t, df = abs(difference.item()) / math.sqrt(variance.item()), MEASURES["md"].df(summaries)
+        if equivalent_z(t, df) < estimate / se:
+            return estimate / t, df
+    return se, study.kind.df(summaries)

@@ -18,8 +18,10 @@ ASSESS = Tool(
         data=table({"made_up_pairs.csv": {}, "made_up_project.csv": {}}, also="One pair"),
         original={"start": "0.6 0.2", "when": _TYPED},
         replication={"start": "0.3 0.1", "when": _TYPED},
+        n_original={"when": _TYPED},
+        n_replication={"when": _TYPED},
     ),
-    Roles(pairs.LAYOUTS, pairs.ALIASES, ["study"]),
+    Roles(pairs.LAYOUTS, pairs.ALIASES, ["study", "df_o", "df_r"]),
 )
 SIZE = Tool(
     "size",

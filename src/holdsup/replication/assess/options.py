@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from holdsup.options import Takes, option, varied
 from holdsup.options.shared import CommandOptions, Reading, Source
-from holdsup.replication.options import DIRECTIONS, ORIGINAL, Judging, Scaling
+from holdsup.replication.options import DIRECTIONS, N_COUNTS, NORMAL, ORIGINAL, Judging, Scaling
 
 
 class AssessOptions(CommandOptions, Judging, Scaling, Reading):
@@ -20,6 +20,15 @@ class AssessOptions(CommandOptions, Judging, Scaling, Reading):
     )  # fmt: skip
     original: Sequence[float] | None = varied(ORIGINAL, more="One pair takes the place of a table.")
     replication: Sequence[float] | None = varied(ORIGINAL, label="Replication")
+    n_original: float | None = option(
+        "Original size", "Per group. With it, the study is judged by a t-test.", "A table has the column n_o instead.",
+        default=None,
+    )  # fmt: skip
+    n_replication: float | None = option("Replication size", "Likewise.", "A table has the column n_r.", default=None)
+    n_counts: str | None = varied(
+        N_COUNTS, default=None, unset="each of two groups; a table is asked about if a verdict depends on it"
+    )
+    normal: bool = NORMAL
     by: str | None = option(
         "Success rates by", "A column whose groups get their own success rates.", default=None, takes=Takes.COLUMN
     )

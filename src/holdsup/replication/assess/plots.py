@@ -7,8 +7,9 @@ import numpy as np
 from holdsup.replication.rules.labels import LEADING, leading_first
 from holdsup.replication.rules.scoring import Score
 from holdsup.report.plots import BLUE, GREY, ORANGE, VERMILION, short
-from holdsup.stats.replication.conventions import Values, upper_quantile
+from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.rules import Rules
+from holdsup.stats.replication.student import critical_t
 from holdsup.tables.pairs import Pairs
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def estimates(pairs: Pairs, scores: dict[str, Score], scored: Values, ax: "Axes"
     rows = np.flatnonzero(scored)
     every = -(-len(rows) // _MOST_POINTS)
     met = np.sum([scores[rule].success[rows] for rule in LEADING], axis=0)
-    z = upper_quantile(0.025)
+    half_o, half_r = critical_t(0.025, pairs.df_o) * pairs.se_o, critical_t(0.025, pairs.df_r) * pairs.se_r
     for count, words, colour, marker in (
         (2, "both leading rules", BLUE, "o"),
         (1, "one", ORANGE, "s"),
@@ -32,9 +33,7 @@ def estimates(pairs: Pairs, scores: dict[str, Score], scored: Values, ax: "Axes"
         name, chosen = f"{words} ({len(chosen):,})", chosen[::every]
         x, y = pairs.estimate_o[chosen], pairs.estimate_r[chosen]
         if len(rows) <= _MOST_DETAILED:
-            ax.errorbar(
-                x, y, z * pairs.se_r[chosen], z * pairs.se_o[chosen], fmt="none", ecolor=colour, lw=0.7, alpha=0.45
-            )
+            ax.errorbar(x, y, half_r[chosen], half_o[chosen], fmt="none", ecolor=colour, lw=0.7, alpha=0.45)
         ax.plot(x, y, marker, color=colour, markersize=5 if len(rows) < 500 else 2, label=name)
     low, high = min(0, ax.get_xlim()[0], ax.get_ylim()[0]), max(0, ax.get_xlim()[1], ax.get_ylim()[1])
     low, high = low - 0.03 * (high - low), high + 0.03 * (high - low)

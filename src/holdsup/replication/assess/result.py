@@ -9,19 +9,22 @@ import numpy as np
 from scipy.special import ndtr
 
 from holdsup.mentions import Option
+from holdsup.replication import sizes
 from holdsup.replication.assess import plots as assessment_plots
 from holdsup.replication.assess import project
-from holdsup.replication.rules import disagreement
+from holdsup.replication.assess.evidence import largest_failing_size
+from holdsup.replication.rules import disagreement, scoring
 from holdsup.replication.rules.labels import LEADING, further, leading_first
-from holdsup.replication.rules.scoring import Score, finding, successes, verdict_table
+from holdsup.replication.rules.scoring import Score, successes, verdict_table
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import short
 from holdsup.report.tabled import Tabled
 from holdsup.report.wording import counted, interval, number, p_value, percent
 from holdsup.stats.replication.combination import pooled_estimate
-from holdsup.stats.replication.conventions import Values, upper_quantile
+from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.rules import Rules
 from holdsup.stats.replication.sceptical import box_p
+from holdsup.stats.replication.student import critical_t
 from holdsup.tables import Usage
 from holdsup.tables.pairs import Pairs
 
@@ -29,11 +32,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_PAIRS_LISTED = 40
+_RETOLD: dict[str, tuple[str, Callable[[Values], Values]]] = {
+    "": ("an effect", np.asarray),
+    "log ratio": ("a ratio", np.exp),
+    "Fisher z": ("a correlation", np.tanh),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Assessment(Tabled):
-    """How each replication fares under each rule. `z_o` and `z_r` are positive in the direction tested."""
+    """How each replication fares under each rule. `z_o` and `z_r` are positive in the direction tested.
+
+    `is_normal` says that the estimates need no t-tests, whatever the studies' sizes.
+    """
 
     pairs: Pairs
     rules: Rules
@@ -44,6 +55,7 @@ class Assessment(Tabled):
     scores: dict[str, Score]
     by: str | None = None
     groups: list[str] | None = None
+    is_normal: bool = False
 
     @property
     def title(self) -> str:
@@ -78,6 +90,10 @@ class Assessment(Tabled):
         names = "original", "replication"
         return disagreement.reasons(self.scores, self.rules, self.z_o, self.z_r, self.variance_ratio, *names)
 
+    @property
+    def _has_t_tests(self) -> bool:
+        return bool(np.isfinite(self.pairs.df_o).any() or np.isfinite(self.pairs.df_r).any())
+
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
         return {"pairs": self._pairs, "rates": self._rates}
 
@@ -104,6 +120,7 @@ class Assessment(Tabled):
             "rules_met": known(successes(self.scores, self.rules)),
             "disagreement": disagreement.names_by_pair(self._reasons),
             "reason": reason,
+            **({name: getattr(pairs, name) + 0 * self.z_o for name in ("df_o", "df_r")} if self._has_t_tests else {}),
         }
         group = {"group" if self.by in (*table, "study") else self.by: self.groups} if self.by else {}
         return {"study": self.studies, **group, **table}
@@ -155,54 +172,106 @@ class Assessment(Tabled):
             if self.rules.require_same_sign
             else "The rules are as published, so some can succeed with an estimate in the wrong direction."
         )
-        scale = f" Estimates are on the {self.pairs.scale} scale." if self.pairs.scale else ""
+        scale = f" The rules work on the {self.pairs.scale} scale." if self.pairs.scale else ""
+        tests = "are those of t-tests where sizes are known" if self._has_t_tests else "treat estimates as normal"
         return (
-            f"P-values are one-sided, in the direction {toward}, at level {level:g}, and treat estimates as normal. "
+            f"P-values are one-sided, in the direction {toward}, at level {level:g}, and {tests}. "
             f"With no effect in either study, each leading rule succeeds with probability "
             f"{level**2 * (1 if fixed else 2):.3g}. {signs}{scale}"
         )
 
+    def _retold(self, values: Values) -> Values:
+        """On the scale that the estimates were given in."""
+        with np.errstate(over="ignore"):
+            return _RETOLD[self.pairs.scale][1](values)
+
     def _one_pair(self) -> list[Block]:
-        pairs, z = self.pairs, upper_quantile(0.025)
-        lead = finding(self.scores, self.rules, "It", "replicate")
-        studies = [
-            [name, number(y[0]), interval(y[0] - z * se[0], y[0] + z * se[0]), p_value(ndtr(-oriented[0]))]
-            for name, y, se, oriented in (
-                ("Original", pairs.estimate_o, pairs.se_o, self.z_o),
-                ("Replication", pairs.estimate_r, pairs.se_r, self.z_r),
-            )
-        ]
-        why = [*self._size_of_effect(), *(reason.sentence for reason in self._reasons if reason.applies[0])]
+        pairs, scores, studies = self.pairs, self.scores, []
+        for name, y, se, df, z in (
+            ("Original", pairs.estimate_o, pairs.se_o, pairs.df_o, self.z_o),
+            ("Replication", pairs.estimate_r, pairs.se_r, pairs.df_r, self.z_r),
+        ):
+            estimate, lower, upper = self._retold(y + np.array([0, -1, 1]) * critical_t(0.025, df) * se)
+            studies.append([name, number(estimate), interval(lower, upper), p_value(ndtr(-z[0]))])
+        (_, original, around_o, _), (_, replication, around_r, _) = studies
+        verb = "replicated" if scoring.meets_a_leading_rule(scores) else "did not replicate"
+        lead = (
+            f"It {verb} {scoring.by_leading_rules(scores)}: the original found {_RETOLD[pairs.scale][0]} of {original} "
+            f"(95% interval {around_o}) and the replication {replication} ({around_r})."
+        )
+        why = [scoring.leading_values(scores, self.rules), *(r.sentence for r in self._reasons if r.applies[0])]
         return [
-            Paragraph(lead, "lead"),
+            Paragraph(" ".join([lead, *self._size_of_effect(), *self._doubts()]), "lead"),
             Bullets(why),
             Tabular(["Study", "Estimate", "95% interval", "One-sided p"], studies),
-            verdict_table(self.scores, leading_first(self.rules), "The nine rules of Huang et al. (2025)."),
-            verdict_table(self.scores, further(self.rules), "Other measures. The last two pass any vague replication."),
+            verdict_table(scores, leading_first(self.rules), "The nine rules of Huang et al. (2025)."),
+            verdict_table(scores, further(self.rules), "Other measures. The last two pass any vague replication."),
         ]
 
     def _size_of_effect(self) -> list[str]:
         lost = self.shrinkage[0]
         if np.isnan(lost):
-            return ["The original estimate is exactly 0, so there is no effect to replicate."]
+            return ["The original found no effect at all, so there is none to replicate."]
         if lost > 1:
-            return ["The replication's estimate has the opposite sign to the original's."]
+            return ["The replication's effect has the opposite sign to the original's."]
         harm = ["Both estimates point to harm, not benefit."] if self.z_o[0] < 0 else []
-        return [*harm, f"The replication's estimate is {percent(1 - lost)} of the original's."]
+        return [*harm, f"The replication's effect is {percent(1 - lost)} of the original's{self._on_scale}."]
+
+    @property
+    def _on_scale(self) -> str:
+        return f", on the {self.pairs.scale} scale" if self.pairs.scale else ""
+
+    @cached_property
+    def _unsized(self) -> list[Values]:
+        """The originals and the replications that may be too small for their z-tests. An interval allows for that."""
+        return [
+            self.scored & np.isinf(df) & np.logical_not(sizes.is_from_interval(self.pairs, side) | self.is_normal)
+            for side, df in (("_o", self.pairs.df_o), ("_r", self.pairs.df_r))
+        ]
+
+    def _doubts(self) -> list[str]:
+        """What could reverse the verdict on one pair."""
+        if not scoring.meets_a_leading_rule(self.scores):
+            is_vague = self.z_o[0] > 0 and not self.scores["significance"].success[0]
+            if (
+                is_vague
+                and self.scores["small_telescopes"].success[0]
+                and self.scores["prediction_interval"].success[0]
+            ):
+                return ["That does not refute the original: the replication is too imprecise to rule out its effect."]
+            return []
+        doubts = [
+            f"The {name} is not significant by itself."
+            for name, z in (("original", self.z_o), ("replication", self.z_r))
+            if ndtr(-z[0]) > self.rules.level
+        ]
+        is_open = bool(self._unsized[0][0]), bool(self._unsized[1][0])
+        if any(is_open) and (most := largest_failing_size(self.pairs, is_open, self.direction, self.rules)):
+            give = "n_o and n_r" if self.pairs.used else f"{Option('n_original')} and {Option('n_replication')}"
+            doubts.append(
+                f"This assumes large studies: with {most} or fewer per group a leading rule fails, so give {give}."
+            )
+        return doubts
 
     def _project(self) -> list[Block]:
         groups = list(project.group_rows(self.groups, self.scored))
         count, met = int(self.scored.sum()), successes(self.scores, self.rules)[self.scored]
         controlled, edgington = (self._share(rule, groups[0][1]) for rule in LEADING)
         lost = project.median(self.shrinkage)
-        change = f"{percent(abs(lost.value))} {'smaller' if lost.value >= 0 else 'larger'} than its original's"
-        lead = (
-            f"Of {counted(count, 'pair')}, {controlled} replicated by the controlled sceptical p and {edgington} by "
-            "weighted Edgington, with 95% intervals."
-            + (f" The median replication's estimate is {change}." if lost.value <= 1 else "")
-            + (" Most replications have the opposite sign to their original." if lost.value > 1 else "")
-            + (f" {counted(len(self.pairs.problems), 'row')} could not be scored." if self.pairs.problems else "")
-        )
+        sentences = [
+            f"Of {counted(count, 'pair')}, {controlled.replace(', ', ', 95% interval ')} replicated "
+            f"by the controlled sceptical p, and {edgington} by weighted Edgington."
+        ]
+        if lost.value > 1:
+            sentences.append("Most replications found an effect in the opposite direction to their original's.")
+        elif lost.value <= 1:
+            kept = _percents(project.Span(1 - lost.value, 1 - lost.upper, 1 - lost.lower), " (", ")")
+            sentences.append(f"The median replication found {kept} of its original's effect{self._on_scale}.")
+        if self.pairs.problems:
+            sentences.append(f"{counted(len(self.pairs.problems), 'row')} could not be scored.")
+        if np.any(self._unsized):
+            sentences.append("Studies without a size in n_o or n_r were taken as large, which flatters small ones.")
+        lead = " ".join(sentences)
         unanimous = int((met == len(self.rules.names)).sum())
         agreement = (
             f"All nine rules succeed for {counted(unanimous, 'pair')} and none for {(met == 0).sum():,}; "
@@ -246,8 +315,8 @@ class Assessment(Tabled):
         rows = [
             [
                 short(self.studies[row]),
-                number(pairs.estimate_o[row]),
-                number(pairs.estimate_r[row]),
+                number(self._retold(pairs.estimate_o[row])),
+                number(self._retold(pairs.estimate_r[row])),
                 *(
                     p_value(self.scores[rule].value[row]) + " *"[int(self.scores[rule].success[row])]
                     for rule in LEADING

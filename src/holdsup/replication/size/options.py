@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from holdsup.options import Takes, option, varied
 from holdsup.options.shared import POWER, CommandOptions
-from holdsup.replication.options import ORIGINAL, SHRINKAGE, Judging, Scaling
+from holdsup.replication.options import N_COUNTS, NORMAL, ORIGINAL, SHRINKAGE, Judging, Scaling
 
 
 class SizeOptions(CommandOptions, Judging, Scaling):
@@ -12,7 +12,9 @@ class SizeOptions(CommandOptions, Judging, Scaling):
     tables = ("sizes", "curves")
 
     original: Sequence[float] = option(ORIGINAL.label, ORIGINAL.help, kw_only=False, takes=Takes.STUDY)
-    n: float | None = option("Original size", "Per group or in all. The answer has the same unit.", default=None)
+    n: float | None = option("Original size", "Per group. With it, both studies are judged by t-tests.", default=None)
+    n_counts: str = varied(N_COUNTS, more="The answer has the same unit.")
+    normal: bool = NORMAL
     power: float = varied(POWER, more="From 0.3 to 0.9999.")
     shrinkage: float = varied(SHRINKAGE, more="The empirical Bayes prior estimates its own.")
     tau: float = option(

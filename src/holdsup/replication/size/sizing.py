@@ -17,6 +17,7 @@ from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.priors import Belief
 from holdsup.stats.replication.regions import DesignRule
 from holdsup.stats.replication.rules import Rules
+from holdsup.stats.replication.small_samples import TTests
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +30,10 @@ class Need(NamedTuple):
 
 @dataclass(frozen=True)
 class Sizing:
-    """`z` and `se` are the first study's. `n` is the size of a second study that would be exactly as precise."""
+    """`z` and `se` are the first study's. `n` is the size of a second study that would be exactly as precise.
+
+    With `tests` both studies have t-tests, and `z` has the first one's p-value.
+    """
 
     z: float
     se: float
@@ -40,6 +44,7 @@ class Sizing:
     n: float | None
     planned: Mapping[str, DesignRule]
     needs: Mapping[tuple[str, str], Need]
+    tests: TTests | None = None
 
     @classmethod
     def solve(
@@ -53,6 +58,7 @@ class Sizing:
         n: float | None,
         *,
         alone: bool = False,
+        tests: TTests | None = None,
     ) -> "Sizing":
         """`alone` adds the rules beyond those of Huang et al., such as the second study's own significance."""
         between("power", power, 0.3, 0.9999, ends=True)
@@ -62,14 +68,19 @@ class Sizing:
         needs: dict[tuple[str, str], Need] = {}
         with np.errstate(all="ignore"):
             for name, rule in planned.items():
-                found = zip(rule.size(np.float64(z), power, stacked), rule.highest_power(z, stacked), strict=True)
+                if tests:
+                    found = [tests.need(rule, z, power, belief) for belief in beliefs.values()]
+                else:
+                    sizes, highest = rule.size(np.float64(z), power, stacked), rule.highest_power(z, stacked)
+                    found = list(zip(sizes, highest, strict=True))
                 needs |= {(name, prior): Need(*need) for prior, need in zip(beliefs, found, strict=True)}
-        return cls(z, se, beliefs, leading_prior, rules, power, n, planned, needs)
+        return cls(z, se, beliefs, leading_prior, rules, power, n, planned, needs, tests)
 
     def subjects(self, relative_size: float) -> float:
         """Rounded up, and at least 2 so that the spread can be estimated."""
         known = self.n is not None and not math.isnan(relative_size)
-        return max(2, math.ceil(relative_size * (self.n or 0) * (1 - 1e-12))) if known else math.nan
+        step = self.tests.counting.step if self.tests else 1
+        return step * max(2, math.ceil(relative_size * (self.n or 0) / step * (1 - 1e-12))) if known else math.nan
 
     def columns(self) -> Columns:
         sizes = np.array([need.relative_size for need in self.needs.values()])
@@ -94,22 +105,29 @@ class Sizing:
             "power": np.concatenate([self._power(rule, prior, sizes) for rule, prior in self.needs]),
         }
 
-    def finding(self, study: str, measure: str, unit: str = "", assuming: str = "") -> str:
+    def finding(self, study: str, measure: str, unit: str, assuming: str) -> str:
         """What the two leading rules need. `measure` is what a relative size multiplies, and `unit` follows a count."""
 
         def under(rule: str) -> str:
             size, highest = self.needs[rule, self.leading_prior]
-            name = "the controlled sceptical p" if rule == "controlled" else "weighted Edgington"
             if highest == 0:
-                return f"by {name} no {study} can succeed, as the evidence so far is too weak"
+                return "cannot succeed, as the evidence so far is too weak"
             if math.isnan(size):
-                return f"by {name} no size is enough, and the highest power is {_below(highest)}"
-            if self.n is None:
-                return f"by {name} the {study} needs {number(size)} times the {measure}"
-            return f"by {name} the {study} needs n = {self.subjects(size):,}{unit}"
+                return f"has at most {_below(highest)} at any size"
+            return (
+                f"needs {number(size)} times the {measure}"
+                if self.n is None
+                else f"needs n = {self.subjects(size):,}{unit}"
+            )
 
-        aim = f"For {100 * self.power:g}% power under the {self.leading_prior} design prior{assuming}"
-        return f"{aim}: {'; '.join(map(under, LEADING))}."
+        controlled, edgington = map(under, LEADING)
+        if controlled == edgington:
+            needs = f"by either leading rule the {study} {controlled}"
+        else:
+            needs = f"by the controlled sceptical p the {study} {controlled}; by weighted Edgington it {edgington}"
+        chance = f"{100 * self.power:g}%"
+        article = "an" if chance.startswith("8") else "a"
+        return f"For {article} {chance} chance of success, {needs}. That assumes {assuming}."
 
     def blocks(self, study: str, first: str, unit: str = "") -> list[Block]:
         def cell(need: Need) -> str:
@@ -137,11 +155,13 @@ class Sizing:
     def _curve_sizes(self) -> Values:
         needed = [self.needs[rule, self.leading_prior].relative_size for rule in (*LEADING, "two_trials")]
         reachable = [size for size in needed if size > 0] or [10.0]
-        smallest = max(min(reachable) / 10, 2 / self.n if self.n else 0)
+        smallest = max(min(reachable) / 10, self.subjects(0) / self.n if self.n else 0)
         return np.geomspace(smallest, max(max(reachable), smallest) * 10, 120)
 
     def _power(self, rule: str, prior: str, sizes: Values) -> Values:
         with np.errstate(all="ignore"):
+            if self.tests:
+                return self.tests.power(self.planned[rule], self.z, sizes, self.beliefs[prior])
             return self.planned[rule].power(np.float64(self.z), sizes, self.beliefs[prior])
 
     def _draw(self, prior: str, axis: str, ax: "Axes") -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr
 
 from holdsup.stats.replication.bayes import replication_bf, sceptical_bf
 from holdsup.stats.replication.combination import (
@@ -13,11 +13,12 @@ from holdsup.stats.replication.combination import (
     two_trials_p_from_p,
 )
 from holdsup.stats.replication.compatibility import q_test_p, small_telescopes
-from holdsup.stats.replication.conventions import Values, upper_quantile
+from holdsup.stats.replication.conventions import Values, oriented, upper_quantile
 from holdsup.stats.replication.harmonic import harmonic_mean_p
 from holdsup.stats.replication.priors import Belief
 from holdsup.stats.replication.regions import Bounds, ClosedFormRule, DesignRule, PairedZ, Rule
 from holdsup.stats.replication.sceptical import critical_z, sceptical_p
+from holdsup.stats.replication.student import critical_t
 
 
 class _Significance(ClosedFormRule):
@@ -51,11 +52,17 @@ class _AtSquaredLevel(Rule):
 
 
 class _MetaAnalysis(_AtSquaredLevel, DesignRule):
+    def _widening(self, c: Values) -> Values:
+        """Estimated weights favour the study whose spread happens to be low. The variance grows by this, squared."""
+        return np.sqrt(1 + 2 * c / (1 + c) ** 2 * (1 / self.df_o + 1 / self.df_r))
+
     def value(self, pairs: PairedZ) -> Values:
-        return meta_analysis_p(pairs.z_o, pairs.z_r, pairs.c, direction=1)
+        widening = self._widening(pairs.c)
+        return meta_analysis_p(pairs.z_o / widening, pairs.z_r / widening, pairs.c, direction=1)
 
     def published_bounds(self, z_o: Values, c: Values) -> Bounds:
-        return Bounds(-np.inf, (upper_quantile(self.threshold) * np.sqrt(1 + c) - z_o) / np.sqrt(c))
+        critical = upper_quantile(self.threshold) * self._widening(c)
+        return Bounds(-np.inf, (critical * np.sqrt(1 + c) - z_o) / np.sqrt(c))
 
     def project_power(self, mean_o: Values, mean_r: Values, c: Values, two_sided: bool) -> Values:
         return ndtr(mean_o * np.sqrt(1 + c) - upper_quantile(self.threshold))
@@ -136,18 +143,32 @@ class _NotRefuted(Rule):
     at_least = True
 
     @property
+    def is_normal(self) -> bool:
+        return bool(np.isinf(self.df_o).all() and np.isinf(self.df_r).all())
+
+    @property
     def threshold(self) -> Values:
         return 2 * self.alpha
 
 
 class _PredictionInterval(_NotRefuted):
     def value(self, pairs: PairedZ) -> Values:
-        return q_test_p(*pairs.estimates)
+        if self.is_normal:
+            return q_test_p(*pairs.estimates)
+        original, se_o, replication, se_r = pairs.estimates
+        with np.errstate(divide="ignore"):
+            welch_df = (1 + pairs.c) ** 2 / (pairs.c**2 / self.df_o + 1 / self.df_r)
+        return 2 * stdtr(welch_df, -np.abs(original - replication) / np.hypot(se_o, se_r))
 
 
 class _SmallTelescopes(_NotRefuted):
     def value(self, pairs: PairedZ) -> Values:
-        return small_telescopes(*pairs.estimates, level=self.threshold).p
+        if self.is_normal:
+            return small_telescopes(*pairs.estimates, level=self.threshold).p
+        original, se_o, replication, se_r = pairs.estimates
+        # A shifted t stands in for the noncentral one, which keeps a table of a million pairs quick.
+        effect = se_o * (critical_t(self.alpha, self.df_o) - critical_t(1 / 3, self.df_o))
+        return stdtr(self.df_r, (oriented(original, replication)[1] - effect) / se_r)
 
 
 RULES: dict[str, Rule] = {

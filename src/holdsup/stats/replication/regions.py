@@ -48,7 +48,8 @@ class PairedZ(NamedTuple):
 class Rule(ABC):
     """One rule with its settings. Success is a value up to the threshold or, with `at_least`, from it.
 
-    `column` names the value in tables, `colour` and `dash` draw the rule's line, and `alpha` is one-sided.
+    `column` names the value in tables, `colour` and `dash` draw the rule's line, and `alpha` is one-sided. `df_o`
+    and `df_r` are finite where the z-values stand for t statistics.
     """
 
     at_least: ClassVar[bool] = False
@@ -62,6 +63,8 @@ class Rule(ABC):
     weight: Values = 2.0
     bf_threshold: Values = 1 / 3
     require_same_sign: bool = True
+    df_o: Values = np.inf
+    df_r: Values = np.inf
 
     @abstractmethod
     def value(self, pairs: PairedZ) -> Values:

@@ -56,7 +56,10 @@ OwnRule = Callable[[Findings], Any]
 
 @dataclass(frozen=True)
 class ScenarioGrid:
-    """The levels of every factor, with effects positive for benefit. The tallies' axes are in this order."""
+    """The levels of every factor, with effects positive for benefit. The tallies' axes are in this order.
+
+    `human_statistic` is what the rules on z-values get of the trial: its "t", or the "z" with the same p-value.
+    """
 
     rules: tuple[Rules, ...]
     k: tuple[int, ...]
@@ -69,10 +72,17 @@ class ScenarioGrid:
     variance_human: tuple[float, ...]
     tau2_human: tuple[float, ...]
     mu_human: tuple[float, ...]
+    human_statistic: str | None = None
+
+    def statistic(self, test: str) -> str:
+        """By default the trial is judged as published where the animals are, and otherwise as `translate` does."""
+        return self.human_statistic or ("t" if test == "wald" else "z")
 
     def shape(self, *factors: str) -> tuple[int, ...]:
         """How many levels these factors have; by default, all of them."""
-        return tuple(len(getattr(self, name)) for name in factors or vars(self))
+        return tuple(
+            len(getattr(self, name)) for name in factors or ("rules", *POOLING, "mu_animal", *TRIAL, *TRUE_HUMAN)
+        )
 
     def count(self, *factors: str) -> int:
         return math.prod(self.shape(*factors))
@@ -107,6 +117,9 @@ def tally_chunk(
     human_significant : (rules, *TRIAL, *TRUE_HUMAN)
     """
     humans, effects = list(_human_findings(grid, rng, reps)), np.array(grid.mu_animal, dtype=float)
+    trials = {"z": humans}
+    if "t" in map(grid.statistic, grid.test):
+        trials["t"] = [(estimates, human._replace(z=estimates / human.se)) for estimates, human in humans]
     standard = len(grid.rules[0].names)
     animal_axes = len(grid.rules), grid.count(*POOLING), len(effects)
     packed = np.zeros((*animal_axes, grid.count(*TRIAL), grid.count(*TRUE_HUMAN), standard + len(own_rules)), np.int64)
@@ -115,13 +128,13 @@ def tally_chunk(
     for fit, (errors, animals) in enumerate(_animal_findings(grid, rng, reps)):
         for variant, rules in enumerate(grid.rules):
             _continue(errors, animals.z, animals.p, float(rules.level), weights, sums[:, variant, fit])
-            for trial, human in enumerate(humans):
+            for trial, (human_estimates, human) in enumerate(trials[grid.statistic(grid.test[fit % len(grid.test)])]):
                 counts = packed[variant, fit, :, trial]  # (animal effects, true human effects, rules)
                 _count(limits_of(rules), controlled_curve(rules.level), animals, human, weights, counts)
                 if own_rules:
-                    estimates = errors + effects[:, None]
+                    estimates = errors + effects[:, None], human_estimates
                     _count_own(own_rules, rules, animals, estimates, human, weights, counts[..., standard:])
-    significant = [[(human.p <= rules.level).sum(axis=1) for human in humans] for rules in grid.rules]
+    significant = [[(human.p <= rules.level).sum(axis=1) for _, human in humans] for rules in grid.rules]
     pairs, error, squared_error = sums.reshape(-1, *grid.shape("rules", *POOLING, "mu_animal"), len(CRITERIA))
     return {
         "successes": (packed.reshape(*grid.shape(), -1, 1) >> _SHIFTS) & (2**_BITS - 1),
@@ -137,17 +150,19 @@ def _variance_factors(rng: np.random.Generator, n: int, shape: Any) -> Values:
     return rng.standard_gamma(n - 1, shape) / (n - 1)
 
 
-def _human_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) -> Iterator[_Species]:
+def _human_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) -> Iterator[tuple[Values, _Species]]:
+    """The estimates, and the findings."""
     normals, effects = rng.standard_normal(reps), np.array(grid.mu_human, dtype=float)
     for n in grid.n_human:
         factors = _variance_factors(rng, n, reps)
         for variance in grid.variance_human:
             se = np.sqrt(factors * (2 * variance / n))
-            t, p = np.empty((2, len(grid.tau2_human), len(effects), reps))
+            estimates, z, p = np.empty((3, len(grid.tau2_human), len(effects), reps))
             for row, tau2 in enumerate(grid.tau2_human):
                 errors = normals * np.sqrt(tau2 + 2 * variance / n)
-                _test(errors, se, effects, student_curve(2 * n - 2), 2.0 * n - 2, False, t[row], p[row])
-            yield _Species(se, t.reshape(-1, reps), p.reshape(-1, reps))
+                estimates[row] = effects[:, None] + errors
+                _test(errors, se, effects, student_curve(2 * n - 2), 2.0 * n - 2, z[row], p[row])
+            yield estimates.reshape(-1, reps), _Species(se, z.reshape(-1, reps), p.reshape(-1, reps))
 
 
 def _animal_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) -> Iterator[tuple[Values, _Species]]:
@@ -164,25 +179,22 @@ def _animal_findings(grid: ScenarioGrid, rng: np.random.Generator, reps: int) ->
                 se = fit.se * np.sqrt(variance_factor(test, fit.kappa))
                 # A single study has its own t-test.
                 df = 0 if test == "wald" else k - 1 if k > 1 else 2 * n - 2
-                _test(fit.estimate, se, effects, student_curve(df or 1), float(df), True, z, p)
+                _test(fit.estimate, se, effects, student_curve(df or 1), float(df), z, p)
                 yield fit.estimate, _Species(se, z, p)
 
 
 @kernel
-def _test(
-    errors: Values, se: Values, effects: Values, curve: Curve, df: float, as_z: bool, statistic: Values, p: Values
-) -> None:
-    """Fill in the one-sided t-test of each effect plus error, or the z-test if `df` is 0."""
+def _test(errors: Values, se: Values, effects: Values, curve: Curve, df: float, z: Values, p: Values) -> None:
+    """Fill in z and p from the one-sided t-test of each effect plus error, or from the z-test if `df` is 0."""
     for row in range(len(effects)):
         # Separate loops let the processor overlap the work of neighbouring repetitions.
         for i in range(len(errors)):
-            statistic[row, i] = p[row, i] = (effects[row] + errors[i]) / se[i]
+            p[row, i] = (effects[row] + errors[i]) / se[i]
         if df > 0:
             for i in range(len(errors)):
                 p[row, i] = tabulated_z(curve, p[row, i], df)
         for i in range(len(errors)):
-            if as_z:
-                statistic[row, i] = p[row, i]
+            z[row, i] = p[row, i]
             p[row, i] = ndtr(-p[row, i])
 
 
@@ -233,15 +245,15 @@ def _count_own(
     own_rules: tuple[tuple[str, OwnRule], ...],
     rules: Rules,
     animals: _Species,
-    estimates: Values,
+    estimates: tuple[Values, Values],
     humans: _Species,
     weights: Values,
     counts: Values,
 ) -> None:
-    c = (animals.se / humans.se) ** 2
+    c, (estimate_a, estimate_h) = (animals.se / humans.se) ** 2, estimates
     for a, h in np.ndindex(counts.shape[:2]):
         z_a, z_h = animals.z[a], humans.z[h]
-        columns = z_a, z_h, c, animals.p[a], humans.p[h], estimates[a], z_h * humans.se, animals.se, humans.se
+        columns = z_a, z_h, c, animals.p[a], humans.p[h], estimate_a[a], estimate_h[h], animals.se, humans.se
         # Read-only views, since other scenarios use the same arrays.
         findings = Findings(*(np.broadcast_to(column, c.shape) for column in columns))
         allowed = ((z_a > 0) & (z_h > 0)) | (not rules.require_same_sign)

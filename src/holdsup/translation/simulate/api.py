@@ -61,7 +61,14 @@ def simulate(options: SimulateOptions) -> Simulation:
     if mcse is not None:
         between("mcse", mcse, 1e-5, 0.5, ends=True)
     job = partial(tally_chunk, grid, own)
-    settings = {"command": "simulate", **checked.model_dump(), "reps": most, "mcse": mcse}
+    settings = {
+        "command": "simulate",
+        **checked.model_dump(exclude={"human": {"statistic"}}),
+        "reps": most,
+        "mcse": mcse,
+    }
+    if "z" in (statistics := [grid.statistic(test) for test in grid.test]):
+        settings["method"] = f"the trial's statistic is {', '.join(statistics)}"
     if own and options.checkpoint is not None:
         # A function cannot be compared with an earlier one, but its verdicts on a fixed sample can.
         sample = job(stream(0), grid.chunk)["successes"]

@@ -105,16 +105,16 @@ class Ranking:
         best = self.standings[self.best]
         close = [rule for rule in self.candidates[1:] if best.power - self.standings[rule].power <= 2 * best.power_mcse]
         found = (
-            f"the most powerful is: {self.labels[self.best]}, with {percent(best.power, 1)} power and false "
-            f"success of at most {_small(np.nanmax(best.false))}."
+            f"{self.labels[self.best]}: it recognises {percent(best.power, 1)} of the treatments that help both "
+            f"species, and passes at most {_small(np.nanmax(best.false))} of those that do not."
             + (f" Within Monte Carlo error of it: {joined([self.labels[rule] for rule in close])}." if close else "")
         )
         if best.false_success == _LOW:
-            return f"Of the rules that keep false success low here, {found}"
+            return f"Of the rules that seldom declare a false translation in these scenarios, the best is {found}"
         return (
-            "No rule keeps false success low here; even the two-trials rule reaches "
-            f"{_small(np.nanmax(self.standings['two_trials'].false))}, as variation between studies can pass for a "
-            f"benefit. Of the rules that do about as well as that, {found}"
+            "No rule keeps false success low here: even the two-trials rule passes up to "
+            f"{_small(np.nanmax(self.standings['two_trials'].false))} of treatments that do not help both species, as "
+            f"variation between studies can pass for a benefit. Of the rules that do about as well, the best is {found}"
         )
 
 

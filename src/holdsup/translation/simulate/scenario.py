@@ -54,6 +54,12 @@ class Animal(Species):
     test: Levels[Annotated[str, one_of(["hartung-knapp", "wald"])]] = ("hartung-knapp",)
 
 
+class Human(Species):
+    """The rules on z-values get the trial's `t` itself, as published, or the `z` with its p-value."""
+
+    statistic: Annotated[str, one_of(["z", "t"])] | None = None
+
+
 class RuleSettings(Settings):
     level: Levels[Number] = (Rules.level,)
     bf_threshold: Levels[Number] = (Rules.bf_threshold,)
@@ -67,7 +73,7 @@ class Scenario(Settings):
     benefit: Annotated[str, one_of(["lower", "higher"])]
     require_same_sign: Levels[StrictBool] = (True,)
     animal: Animal
-    human: Species
+    human: Human
     rules: RuleSettings = RuleSettings()
 
     @property
@@ -108,14 +114,14 @@ class Scenario(Settings):
         variants = tuple(Rules(level, bf, w, *shrinkages, same) for level, bf, w, same in product(*settings))
         for name in ("mu_animal", "mu_human"):
             factors[name] = tuple(sign * effect for effect in factors[name])
-        return ScenarioGrid(variants, **factors)
+        return ScenarioGrid(variants, **factors, human_statistic=self.human.statistic)
 
     def to_toml(self) -> str:
         """The text of a scenario file that gives this scenario."""
 
         def plain(value: Any) -> Any:
             if isinstance(value, dict):
-                return {key: plain(inner) for key, inner in value.items()}
+                return {key: plain(inner) for key, inner in value.items() if inner is not None}
             return value[0] if isinstance(value, tuple) and len(value) == 1 else value
 
         return to_toml(plain(self.model_dump(exclude_unset=True)))

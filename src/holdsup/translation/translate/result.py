@@ -10,14 +10,14 @@ from scipy.special import ndtr
 
 from holdsup.mentions import Option
 from holdsup.meta.forest import ForestPart, forest_plot
-from holdsup.replication.rules import disagreement
+from holdsup.replication.rules import disagreement, scoring
 from holdsup.replication.rules.labels import LEADING, leading_first
-from holdsup.replication.rules.scoring import Score, finding, scores_of, verdict_table
+from holdsup.replication.rules.scoring import Score, scores_of, verdict_table
 from holdsup.replication.size.sizing import Sizing
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Plot, Tabular
 from holdsup.report.plots import short
 from holdsup.report.tabled import Tabled
-from holdsup.report.wording import ABSENT, interval, number, p_value, percent
+from holdsup.report.wording import ABSENT, counted, interval, joined, number, p_is, p_value, percent
 from holdsup.stats.replication.regions import PairedZ
 from holdsup.stats.replication.rules import Rules
 from holdsup.tables import Usage
@@ -125,8 +125,11 @@ class Translation(Tabled):
         opening, closing = self._verdicts(self.human) if self.human else self._advice()
         criteria = [[name, _CRITERIA[name], "yes" if met else "no"] for name, met in self.criteria.items()]
         signs = "A harmful estimate is never a success." if self.rules.require_same_sign else "Rules as published."
+        tests = str(self.animal.pooled.inference)
+        if self.human and self.human.pooled.inference != self.animal.pooled.inference:
+            tests += " for the animals; the human trials are judged as they stand, by the Wald test"
         settings = (
-            f"{self.animal.pooled.inference}. P-values are one-sided, for {'higher' if self.sign > 0 else 'lower'} "
+            f"{tests}. P-values are one-sided, for {'higher' if self.sign > 0 else 'lower'} "
             f"values, at level {self.rules.level:g}. Rules on z-values use the z with the same p-value. {signs}"
         )
         return [
@@ -137,14 +140,62 @@ class Translation(Tabled):
             self._forest(),
             Tabular(["Criterion", "Go on to humans if", "Go on?"], criteria, "The animal finding by itself.", labels=3),
             *closing,
-            *(Paragraph(note, "note") for note in (settings, *self.review.notes()[1:])),
+            *(Paragraph(note, "note") for note in (settings, *self.review.studies.notes()[1:])),
         ]
 
+    def _effects(self) -> str:
+        """The pooled effects with their intervals, on the scale that a reader knows."""
+        kind, coverage = self.review.studies.kind, f"{self.animal.pooled.inference.coverage} interval "
+
+        def told(found: Finding, where: str, label: str, noun: str, plural: str) -> str:
+            pooled = found.pooled
+            figures = np.array([pooled.estimate, pooled.lower, pooled.upper])
+            estimate, lower, upper = kind.retold.convert(figures) if kind.retold else figures
+            count = counted(pooled.model.units, *(("paper", "papers") if pooled.is_clustered else (noun, plural)))
+            return f"{number(estimate)} in {where} ({label}{interval(lower, upper)}; {count})"
+
+        effects = [told(self.animal, "animals", coverage, "study", "studies")]
+        effects += [told(self.human, "humans", "", "trial", "trials")] if self.human else []
+        name = kind.retold.name if kind.retold else "effect" if kind.name == "estimate" else kind.name
+        subject = name if kind.is_standardised else f"The {name}"
+        return f"{subject} is {joined(effects)}, where {'higher' if self.sign > 0 else 'lower'} is better."
+
+    def _verdict(self, human: Finding) -> str:
+        """A rule can be met on the animals' strength, so only a significant human benefit is called a translation."""
+        by, is_met = scoring.by_leading_rules(self.scores), scoring.meets_a_leading_rule(self.scores)
+        p = f"one-sided {p_is(ndtr(-human.z))}"
+        is_significant = ndtr(-human.z) <= self.rules.level
+        if human.z <= 0:
+            is_harm = ndtr(human.z) <= self.rules.level
+            found = "The human trials show significant harm" if is_harm else "The human estimate shows no benefit"
+        elif self.animal.z <= 0:
+            found = f"The human benefit is {'' if is_significant else 'not '}significant ({p})"
+        else:
+            share = percent(human.pooled.estimate / self.animal.pooled.estimate)
+            kind = self.review.studies.kind
+            found = (
+                f"The human benefit is {share} of the animals'{f' as a {kind.name}' if kind.retold else ''}, and is "
+                f"{'' if is_significant else 'not '}significant ({p})"
+            )
+        if self.animal.z <= 0:
+            found += "; the animal estimate shows no benefit"
+        elif not self.criteria["strict"]:
+            found += "; the animal benefit is not significant by itself"
+        if not is_met:
+            return f"{found}. The animal finding did not translate {by}."
+        if is_significant:
+            return f"{found}. The animal finding translated {by}."
+        return f"{found}. A benefit in humans is not established, though the animals' strength makes it a success {by}."
+
+    def _cautions(self) -> list[str]:
+        """What could reverse the finding."""
+        cautions = self.review.cautions()
+        if self.human and len(self.human.pooled.studies) > 1 and self.human.pooled.q_test.p < 0.05:
+            cautions.append("The human trials differ by more than chance, so another could find something else.")
+        return cautions
+
     def _verdicts(self, human: Finding) -> tuple[list[Block], list[Block]]:
-        findings = {"animal": self.animal, "human": human}
-        why = [f"The {name} estimate shows no benefit." for name, each in findings.items() if each.z <= 0] or [
-            f"The human estimate is {percent(human.pooled.estimate / self.animal.pooled.estimate)} of the animal one."
-        ]
+        why = [scoring.leading_values(self.scores, self.rules)]
         pair = _pair(self.animal, human)
         reasons = disagreement.reasons(
             self.scores, self.rules, pair.z_o, pair.z_r, pair.c, "animal finding", "human finding"
@@ -156,7 +207,7 @@ class Translation(Tabled):
                 "So few studies say little about how much studies vary. The Wald test ignores that, and more rules "
                 "would succeed with it, but it also passes too many treatments that do nothing."
             )
-        lead = Paragraph(finding(self.scores, self.rules, "The animal finding", "translate"), "lead")
+        lead = Paragraph(" ".join([self._effects(), self._verdict(human), *self._cautions()]), "lead")
         table = verdict_table(self.scores, leading_first(self.rules), "The nine rules of Huang et al. (2025).")
         return [lead, Bullets(why)], [table]
 
@@ -164,11 +215,10 @@ class Translation(Tabled):
         return Finding.of(found.pooled.studies, found.pooled.inference._replace(test="wald"), self.sign)
 
     def _advice(self) -> tuple[list[Block], list[Block]]:
-        p = f"one-sided p = {p_value(ndtr(-self.animal.z))}"
+        p, effects = f"one-sided {p_is(ndtr(-self.animal.z))}", " ".join([self._effects(), *self._cautions()])
         if self.trial is None:
-            return [
-                Paragraph(f"Do not go on to humans on this evidence: the animal studies show no benefit ({p}).", "lead")
-            ], []
+            advice = f"Do not go on to humans on this evidence: the animal studies show no benefit ({p})."
+            return [Paragraph(f"{advice} {effects}", "lead")], []
         advice = (
             f"The animal studies support going on to humans: they show a significant benefit ({p})."
             if self.criteria["strict"]
@@ -177,15 +227,15 @@ class Translation(Tabled):
         )
         shrinkage, tau, sizing = self.trial
         assumed = (
-            f"Assumed: {percent(shrinkage)} shrinkage, for a human effect of "
+            f"Assumed: {percent(shrinkage)} shrinkage, for a human {self.review.studies.measure_name} of "
             f"{number((1 - shrinkage) * self.animal.pooled.estimate)}, and "
             + (f"a standard deviation of {tau:g} between trials." if tau else "no variation between human trials.")
             + " The conditional prior takes that effect for the truth; the predictive one allows for its uncertainty."
+            + " Sizes are for a z-test; a t-test needs about one more per group."
             + ("" if sizing.n else f" For sizes per group, give {Option('human_sd')} (1 for standardised estimates).")
         )
-        needs = sizing.finding(
-            "trial", "animal finding's precision", " per group", f" and {percent(shrinkage)} shrinkage"
-        )
+        kept = f"that {percent(1 - shrinkage)} of the animal effect carries over, and allows for its uncertainty"
+        needs = sizing.finding("trial", "animal finding's precision", " per group", kept)
         certain = [sizing.subjects(sizing.needs[rule, "conditional"].relative_size) for rule in LEADING]
         if not np.isnan(certain).any():
             needs += f" If the shrunk effect were certain, {certain[0]:,} and {certain[1]:,} per group would do."
@@ -194,7 +244,7 @@ class Translation(Tabled):
             Paragraph(assumed),
             *sizing.blocks("human trial", "animal finding", " per group"),
         ]
-        return [Paragraph(f"{advice} {needs}", "lead")], plan
+        return [Paragraph(f"{advice} {effects} {needs}", "lead")], plan
 
     def _finding_table(self) -> Tabular:
         def row(index: int, name: str, found: Finding) -> list[str]:
