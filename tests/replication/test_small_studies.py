@@ -132,6 +132,25 @@ def test_a_single_g_is_no_surer_than_welchs_test():
     assert found.lower < 0 < translate(table, benefit="higher", test="wald").animal.pooled.lower
 
 
+def test_two_small_human_trials_have_a_t_test_on_all_their_patients():
+    summaries = {"m_t": 12, "sd_t": 3, "n_t": 5, "m_c": 9, "sd_c": 3, "n_c": 5}
+    table = {name: [value] * 3 for name, value in summaries.items()} | {"species": ["rat", "human", "human"]}
+    found = translate(table, benefit="higher", measure="md").human.pooled
+    assert found.p == pytest.approx(2 * stats.t.sf(3 / np.sqrt(9 / 5), 16))
+
+
+@pytest.mark.parametrize("measure", ["smd", "md", "log-ratio"])
+@pytest.mark.parametrize("n", [3, 8, 29, 30, 200])
+def test_each_further_equal_trial_strengthens_the_human_finding(measure, n):
+    def z(trials):
+        summaries = {"m_t": 12, "sd_t": 3, "n_t": n, "m_c": 9, "sd_c": 2, "n_c": n + 2}
+        table = {name: [value] * (1 + trials) for name, value in summaries.items()}
+        table |= {"species": ["rat"] + ["human"] * trials, "study": list("abcd")[: 1 + trials]}
+        return translate(table, benefit="higher", measure=measure).human.z
+
+    assert z(1) < z(2) < z(3)
+
+
 def test_a_small_simulated_trial_keeps_the_controlled_rules_level():
     def rate(**more):
         animal, human = {"effect": 0, "variance": 1, "n": 5, "studies": 1}, {"effect": 0, "variance": 1, "n": 5}

@@ -1,6 +1,5 @@
 """A table of animal and human studies, pooled into one finding for each."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +14,7 @@ from holdsup.meta.data.rows import Rows
 from holdsup.meta.data.studies import Studies, read_studies
 from holdsup.meta.inference import Inference
 from holdsup.report.wording import counted
+from holdsup.stats.meta.effects import hedges_g, mean_difference
 from holdsup.stats.meta.inference import Reference
 from holdsup.stats.replication.conventions import Values
 from holdsup.stats.replication.student import equivalent_z
@@ -23,6 +23,7 @@ from holdsup.tables.choices import listed
 from holdsup.translation.species_words import is_human
 
 Labels = str | Sequence[str] | None
+_LARGE_GROUP = 30  # a trial with groups this large knows its spreads well enough for the Wald test
 
 
 @dataclass(frozen=True)
@@ -151,21 +152,36 @@ class Finding:
         pooled = combine(studies, inference)
         if not pooled.se > 0:
             raise InputError("The studies agree exactly, so this test gives no standard error. Use another.", "test")
-        if len(studies) > 1 or inference.test == "wald":
-            return cls(pooled, float(equivalent_z(sign * pooled.estimate / pooled.se, pooled.df)))
-        se, df = _own_test(studies)
-        figures = Reference(1.0, df).estimates(studies.estimate, np.array([se**2]), inference.level)
-        pooled = replace(pooled, se=se, lower=figures.lower.item(), upper=figures.upper.item(), p=figures.p.item())
-        return cls(pooled, float(equivalent_z(sign * pooled.estimate / se, df)))
+        found = cls(pooled, float(equivalent_z(sign * pooled.estimate / pooled.se, pooled.df)))
+        return found if len(studies) > 1 or inference.test == "wald" else found._no_surer_than_t(sign)
 
+    @classmethod
+    def as_they_stand(cls, trials: Studies, inference: Inference, sign: int) -> "Finding":
+        """The question is about these trials. A test on their number would make two that agree weaker than one."""
+        if len(trials) == 1:
+            return cls.of(trials, inference, sign)
+        found = cls.of(trials, inference._replace(test="wald"), sign)
+        are_small = trials.arms and np.minimum(trials.arms[0].n, trials.arms[1].n).max() < _LARGE_GROUP
+        return found._no_surer_than_t(sign) if are_small and inference.test != "wald" else found
 
-def _own_test(study: Studies) -> tuple[float, float]:
-    """The standard error and degrees of freedom of a single study's test."""
-    estimate, se, summaries = abs(study.estimate.item()), math.sqrt(study.variance.item()), study.summaries or {}
-    if study.kind.is_standardised and summaries and estimate:
-        # The z-test of g pools the spreads, and passes too much when the smaller group varies more.
-        difference, variance, _ = MEASURES["md"].compute(summaries)
-        t, df = abs(difference.item()) / math.sqrt(variance.item()), MEASURES["md"].df(summaries)
-        if equivalent_z(t, df) < estimate / se:
-            return estimate / t, df
-    return se, study.kind.df(summaries)
+    def _no_surer_than_t(self, sign: int) -> "Finding":
+        """A z-test takes the groups' spreads as known, and that of g pools them. Welch's test does neither."""
+        pooled, studies = self.pooled, self.pooled.studies
+        if not (studies.arms and studies.summaries):
+            return self
+        kind, variance = studies.kind, studies.variance
+        if kind.is_standardised:
+            treated, control = studies.arms
+            per_unit = hedges_g(treated._replace(mean=np.ones(1)), control._replace(mean=np.zeros(1))).estimate
+            kind, variance = MEASURES["md"], per_unit**2 * mean_difference(treated, control).variance
+        dfs = [kind.df({role: v[[row]] for role, v in studies.summaries.items()}) for row in range(len(studies))]
+        parts = pooled.weights**2 * variance
+        total = parts.sum() + pooled.tau2 * (pooled.weights**2).sum()
+        df = total**2 / (parts**2 / dfs).sum()
+        z = float(equivalent_z(sign * pooled.estimate / np.sqrt(total), df))
+        if abs(z) > abs(self.z):
+            return self
+        test = Reference(1.0, df).estimates(np.array([pooled.estimate]), np.array([total]), pooled.inference.level)
+        return Finding(
+            replace(pooled, **{name: getattr(test, name).item() for name in ("se", "lower", "upper", "p")}), z
+        )

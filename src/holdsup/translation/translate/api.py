@@ -44,11 +44,8 @@ def translate(options: TranslateOptions) -> Translation:
     review = read_review(options.data, **options.keywords(ReadingReview))
     animal = Finding.of(review.studies.subset(~review.is_human), inference, sign)
     if review.is_human.any():
-        trials = review.studies.subset(review.is_human)
-        # The question is about these trials. A test on their number would make two that agree weaker than one.
-        if options.test is None and len(trials) > 1:
-            inference = inference._replace(test="wald")
-        return Translation(review, sign, rules, animal, Finding.of(trials, inference, sign))
+        judge = Finding.of if options.test else Finding.as_they_stand
+        return Translation(review, sign, rules, animal, judge(review.studies.subset(review.is_human), inference, sign))
     trial = _trial(animal, rules, options) if animal.z > 0 else None
     return Translation(review, sign, rules, animal, trial=trial)
 
