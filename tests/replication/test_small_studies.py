@@ -59,6 +59,8 @@ def test_a_missing_size_is_said_and_an_impossible_one_spoils_its_row():
     result = assess({name: values * 3 for name, values in PAIR.items()} | {"n_o": [50, None, 1], "n_r": [50] * 3})
     assert result.to_frame().reason.tolist() == ["", "", "n_o is too small for a t-test"]
     assert "for want of a size: 1 study" in words(result)
+    worded = assess({name: values * 2 for name, values in PAIR.items()} | {"n_o": ["50", "8/9"]})
+    assert worded.to_frame().reason.tolist() == ["", "n_o is '8/9', not a number"]
     with pytest.raises(InputError, match="too few for a t-test"):
         size((3, 1), n=1)
 

@@ -10,6 +10,7 @@ from holdsup.mentions import Option
 from holdsup.report.wording import counted, joined
 from holdsup.stats.replication.conventions import Values, upper_quantile
 from holdsup.stats.replication.student import COUNTINGS, Counting, critical_t
+from holdsup.tables.cells import is_missing
 from holdsup.tables.estimates import EffectReader
 from holdsup.tables.pairs import Pairs
 
@@ -83,6 +84,9 @@ def with_table_sizes(pairs: Pairs, counting: Counting, confidence: float) -> Pai
     dfs = {side: np.full(len(pairs.table), np.inf) for side in _SIDES}
     for role in roles:
         given = reader.numbers(role, needed=False)
+        if np.isnan(given).any():
+            # A cell such as "8/9" is a size that could not be read, not an unknown one.
+            reader.numbers(role, needed=np.array([not is_missing(cell) for cell in pairs.table.labels(role)]))
         df = given if role.startswith("df") else counting.df(given)
         reader.reject(df < 1, f"{pairs.table.name(role)} is too small for a t-test")
         dfs[role[-2:]] = np.where(df >= 1, df, np.inf)
