@@ -26,7 +26,7 @@ def run():
             table.to_csv(path, index=False)
             peer = r_peer("translate.R", path) if count <= 200 else {}
             if peer:
-                golden = holdsup.translate(table, benefit="lower").scores["golden"].value[0]
+                golden = holdsup.translate(table, benefit="lower", test="hartung-knapp").scores["golden"].value[0]
                 assert math.isclose(golden, peer["golden"], rel_tol=1e-2)
             seconds = timed(lambda table=table: holdsup.translate(table, benefit="lower").columns(), repeats=15)
             record(f"{count:,} studies", "Python", seconds, peers={"metafor": peer.get("seconds")})
