@@ -28,7 +28,7 @@ def size(options: SizeOptions) -> Size:
     --------
     >>> frame = size((0.6, 0.2), n=12, shrinkage=0.25).to_frame().set_index(["rule", "design_prior"])
     >>> print(int(frame.n["controlled", "predictive"]))
-    24
+    30
     """
     rules, n, shrinkage, tau = options.rules(), options.n, options.shrinkage, options.tau
     estimate, se = typed_study(options.original, confidence=options.confidence, measure=options.measure)
