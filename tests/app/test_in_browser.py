@@ -92,6 +92,10 @@ def lights(visitor):
     return visitor.wait().result.locator(".lights b").all_text_contents()
 
 
+def verdicts(groups):
+    return holdsup.plan(groups=groups, n=12, effect=1.4).to_frame().verdict.dropna().tolist()
+
+
 def start_endless_plan(visitor):
     visitor.wait().fill({"Repetitions": MOST_REPS})
     expect(visitor.result.get_by_role("progressbar")).to_be_visible()
@@ -116,7 +120,7 @@ def test_every_page_gives_the_command_lines_numbers_and_fits_both_widths(visit, 
 
 def test_plan_opens_on_a_result_and_follows_the_keyboard(visit, capsys):
     visitor = visit()
-    assert lights(visitor) == list(holdsup.plan(groups=10, n=12, effect=1.4).lights.values())
+    assert lights(visitor) == verdicts(groups=10)
     expect(visitor.result.locator(".lights")).to_be_in_viewport(ratio=1)
     expect(visitor.result.locator(".lights")).to_contain_text("power")
     assert "`holdsup search`" not in visitor.result.inner_text()
@@ -153,13 +157,13 @@ def test_reports_and_the_design_file_hold_the_form(visit):
 
 def test_an_application_loads_whole_and_a_wrong_file_changes_nothing(visit):
     visitor = visit().wait().fill({"Example designs": "application.toml"})
-    expect(visitor.result).to_contain_text("This application needs")
+    expect(visitor.result).to_contain_text("this application asks for")
     original = tomllib.loads(holdsup.example("application").read_text(encoding="utf-8"))
     assert tomllib.loads(visitor.download("Save the design file")[1].decode()) == original
 
     visitor.field("Load a design file").set_input_files(holdsup.example("scenario"))
     expect(visitor.view.locator(".loader .error")).to_contain_text("scenario.toml: unknown key")
-    assert "This application needs" in visitor.lead()
+    assert "this application asks for" in visitor.lead()
 
 
 def test_the_smallest_design_can_be_taken_over(visit, repeat):
@@ -220,7 +224,7 @@ def test_an_uploaded_workbook_with_its_own_names(visit, repeat, folder):
     expect(visitor.view.locator(".preview .error")).to_contain_text("the menu above each column")
     visitor.fill({"Use the column Treatment as": "group"}).wait("error").fill({"Use the column Weight (g) as": "value"})
     visitor.wait().fill({"Control group": SCRIPT})
-    assert f"sham − {SCRIPT}" in visitor.lead()
+    assert f"in sham than in {SCRIPT}" in visitor.lead()
     assert "value=Weight (g)" in repeat(visitor)
     assert [path for path in (folder / "temporary").rglob("*") if path.is_file()] == []
 
@@ -269,7 +273,7 @@ def test_limits_are_stated_and_enforced(visit, server):
 def test_a_long_run_blocks_nobody_and_stops_when_cancelled_superseded_or_left(visit, server):
     busy, other = visit(), visit()
     start_endless_plan(busy)
-    assert lights(other.fill({"Groups": 2})) == list(holdsup.plan(groups=2, n=12, effect=1.4).lights.values())
+    assert lights(other.fill({"Groups": 2})) == verdicts(groups=2)
     assert busy.result.get_attribute("data-state") == "working"
     other.page.close()
 

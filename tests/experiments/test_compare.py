@@ -96,7 +96,8 @@ samples = st.builds(
 
 @given(groups=samples, adjust=st.sampled_from(list(NAMES)), control=st.sampled_from([None, "G0"]))
 def test_adjusted_p_lies_between_raw_and_bonferroni_and_keeps_the_order(groups, adjust, control):
-    table = holdsup.compare(groups, adjust=adjust, control=control, layout="wide").columns()
+    test = None if ADJUSTMENTS[adjust].is_joint else "welch"
+    table = holdsup.compare(groups, adjust=adjust, control=control, test=test, layout="wide").columns()
     p, adjusted = table["p"], table["p_adjusted"]
     assert np.all((p <= adjusted) & (adjusted <= np.minimum(len(p) * p, 1)) & (adjusted > 0))
     assert np.all(np.diff(adjusted[np.argsort(p)]) >= -1e-12)

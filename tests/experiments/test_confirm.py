@@ -17,7 +17,9 @@ AGREE = REFERENCE / "experiments/two_stage/agree.csv"
 @each_row
 def test_posterior_from_the_animals_agrees_with_quadrature_and_stan(row):
     path = REFERENCE / f"experiments/two_stage/{row['data']}.csv"
-    found = holdsup.confirm(path, control="control", weight=float(row["omega"])).posterior._asdict()
+    # The references pool the variance, which the default does only for equal groups.
+    test = "pooled" if row["data"] == "unbalanced" else "calibrated"
+    found = holdsup.confirm(path, control="control", weight=float(row["omega"]), test=test).posterior._asdict()
     for name in ("mean", "sd", "lower", "upper", "p_positive", "weight"):
         unit = 1 if name in ("p_positive", "weight") else float(row["se1"])
         assert found[name] == pytest.approx(float(row[name]), rel=0, abs=1e-9 * unit)
@@ -53,7 +55,8 @@ def test_posterior_agrees_with_brute_force_whatever_the_scales(d1, d2, log_scale
 
 
 def test_the_classical_designs_are_welch_tests_of_the_right_animals():
-    frame, table = pd.read_csv(AGREE), holdsup.confirm(AGREE, control="control").to_frame().set_index("design")
+    frame = pd.read_csv(AGREE)
+    table = holdsup.confirm(AGREE, control="control", pooling="merged").to_frame().set_index("design")
     for design, stages in {"standard": [1], "pool": [1, 2], "replace": [2]}.items():
         used = frame[frame.stage.isin(stages)]
         test = stats.ttest_ind(*(used.value[used.group == name] for name in ("treated", "control")), equal_var=False)
@@ -92,3 +95,69 @@ def test_data_without_a_posterior_say_why(first, second, reason):
 def test_the_control_is_never_guessed():
     with pytest.raises(holdsup.InputError, match="Name the control"):
         holdsup.confirm(AGREE)
+
+
+def summaries(first, second):
+    return {
+        "stage": [1, 1, 2, 2],
+        "group": ["sham", "drug"] * 2,
+        "mean": [0, first, 0, second],
+        "sd": [1] * 4,
+        "n": [8] * 4,
+    }
+
+
+@pytest.mark.parametrize(
+    ("second", "said"),
+    [
+        (4, "found a much larger effect"),
+        (-2, "reversed the effect"),
+        (0.1, "found a much smaller effect"),
+        (2.2, "found a similar effect"),
+    ],
+)
+def test_what_stage_2_did_stands_beside_the_finding(second, said):
+    result = holdsup.confirm(summaries(2, second), control="sham", design="bayes")
+    assert f"Stage 2 {said}" in result.blocks()[0].text
+    assert "fits no effect" not in result.summary()
+
+
+def test_the_planned_design_leads_and_without_one_the_new_animals_do():
+    unplanned, pooled = (holdsup.confirm(summaries(2, 0.8), control="sham", design=design) for design in (None, "pool"))
+    assert unplanned.summary().startswith(
+        "No effect is declared by repeat-and-replace: the mean is 0.800 higher in drug"
+    )
+    assert pooled.summary().startswith("An effect is declared by repeat-and-pool: the mean is 1.40 higher in drug")
+    assert (unplanned.declared, pooled.declared) == (False, True)
+    assert pooled.columns()["planned"].tolist() == [False, True, False, False]
+    assert not holdsup.confirm(summaries(2, 2), control="sham", benefit="lower").columns()["declared"].any()
+
+
+def test_pooling_blocks_on_stage_as_least_squares_does():
+    frame = pd.read_csv(REFERENCE / "experiments/two_stage/unbalanced.csv")
+    shifted = frame.assign(value=frame.value + 100 * frame.stage)
+    for test in ("calibrated", "pooled"):
+        one, other = (holdsup.confirm(each, control="control", test=test).to_frame() for each in (frame, shifted))
+        pd.testing.assert_frame_equal(one, other)
+    model = np.column_stack([frame.group == "treated", frame.stage == 1, frame.stage == 2]).astype(float)
+    assert one.estimate[1] == pytest.approx(np.linalg.lstsq(model, frame.value)[0][0])
+    within = (frame.value - frame.groupby(["stage", "group"]).value.transform("mean")) ** 2
+    assert one.se[1] == pytest.approx(np.sqrt(within.sum() / (len(frame) - 4) * np.linalg.inv(model.T @ model)[0, 0]))
+
+
+def test_a_factorial_winner_is_confirmed_by_name_or_by_weights():
+    generator, means = np.random.default_rng(1), {"wt / no": 0, "ko / yes": 0, "ko / no": 4, "wt / yes": 4}
+    stages = [{name: generator.normal(mean, 1, 6) for name, mean in means.items()} for _ in range(2)]
+    named = holdsup.confirm(*stages, comparisons=["main-effects", "interactions"], design="pool")
+    weights = {name: 1 if mean == 0 else -1 for name, mean in means.items()}
+    own = holdsup.confirm(*stages, comparisons={"weights": weights}, design="pool")
+    assert named.declared
+    assert "(ko − wt) × factor 2 (yes − no)" in named.title
+    np.testing.assert_allclose(named.columns()["estimate"], own.columns()["estimate"])
+    assert named.columns()["estimate"][2] == pytest.approx(
+        sum(w * stages[1][name].mean() for name, w in weights.items())
+    )
+    assert named.columns()["critical_t"][1] > own.columns()["critical_t"][1]
+    assert "covers it in 9" in " ".join(named.summary().split())
+    with pytest.raises(holdsup.InputError, match="the groups of one comparison"):
+        holdsup.confirm(*stages, control="wt / no")

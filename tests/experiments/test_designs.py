@@ -58,7 +58,7 @@ def test_type_one_error_holds_for_contrasts(comparisons):
         ({"main": "sex", "within": {"age": "old"}}, 1, "sex (m − f) within old"),
         ({"simple": "sex"}, 6, "sex (m − f) within 10 / old"),
         ({"interaction": ["dose", "sex", "age"]}, 3, "dose (10 − 1) × sex (m − f) × age (old − young)"),
-        (["all", "control"], 66, "10 / m / old − 10 / m / young"),
+        (["all", ["0 / f / young", "1 / f / old"]], 66, "10 / m / old − 10 / m / young"),
     ],
 )
 def test_families_hold_the_contrasts_that_they_name(comparisons, count, last):
@@ -73,10 +73,10 @@ def test_families_hold_the_contrasts_that_they_name(comparisons, count, last):
     [
         ("interactions", ("ko / yes",)),
         ({"main": "drug"}, ("wt / yes", "ko / yes")),
-        ([["ko / no", "wt / no"]], ("ko / no",)),
+        ([["ko / no", "wt / no"]], ("wt / no",)),
     ],
 )
-def test_an_effect_lies_where_one_would_expect_and_never_in_the_control(comparisons, shifted):
+def test_an_effect_lies_where_one_would_expect(comparisons, shifted):
     plan = holdsup.plan(factors=TWO_BY_TWO, comparisons=comparisons, n=4, effect=2, reps=100, max_reps=100)
     assert plan.evaluation.experiment.effects[0].shifted == shifted
 
@@ -164,7 +164,7 @@ def test_dropout_calls_for_reserves_in_each_group_and_stage():
 def test_classical_sizes():
     assert [Classical().n_for_power(effect, 0.8) for effect in (1.4, 10, 0.01, 1e6)] == [10, 2, 156_979, 2]
     assert math.isnan(Classical().n_for_power(0, 0.8))
-    assert "cannot be reached" in holdsup.plan(groups=2, n=9, effect=0).summary()
+    assert "cannot be reached" in holdsup.plan(groups=2, n=9, effect=0, details=True).summary()
 
 
 @given(effect=st.floats(0.05, 5), power=st.floats(0.3, 0.99), comparisons=st.integers(1, 300))

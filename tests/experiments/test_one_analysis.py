@@ -13,7 +13,8 @@ from holdsup.experiments.outcomes import DISTRIBUTIONS, Population
 from holdsup.stats.experiments.adjustments import NAMES
 
 REPS = 6
-GROUPS = [{"name": "a", "n": 9}, {"name": "b", "n": 6, "sd": 2}, {"name": "c", "n": 7}, {"name": "d", "n": 8}]
+# In the order in which a plan puts them: from the most precise mean to the least.
+GROUPS = [{"name": "a", "n": 14}, {"name": "b", "n": 8}, {"name": "c", "n": 7}, {"name": "d", "n": 4, "sd": 2}]
 MIXED = [["a", "b"], {"weights": {"a": -1, "c": 0.5, "d": 0.5}}, ["c", "d"]]
 FOUR = {"a": [1.0, 1.2, 0.7, 1.1], "b": [2.0, 2.6, 1.9], "c": [0.0, 3, 5, 1, 2], "d": [4.0, 1, 6, 3]}
 
@@ -46,14 +47,21 @@ def animals(drawn, rep):
 
 
 @pytest.mark.parametrize("test", [None, "welch", "pooled"])
-@pytest.mark.parametrize("options", [{"control": "a"}, {"comparisons": MIXED}], ids=["control", "contrasts"])
+@pytest.mark.parametrize(
+    "options", [{"control": "a"}, {"comparisons": MIXED}, {"control": "a", "benefit": "higher"}], ids=str
+)
 def test_compare_gives_the_simulations_winner_under_every_adjustment(monkeypatch, test, options):
     _, draws, (drawn, *_) = simulated(monkeypatch, test=test, adjust="all", **options)
     for rep in range(REPS):
         for adjust in NAMES:
             table = holdsup.compare(animals(drawn, rep), adjust=adjust, test=test, **options).columns()
-            best, planned = np.argmin(table["p"]), draws.adjusted[adjust]
-            assert best == planned.contrast[rep]
+            planned = draws.adjusted[adjust]
+            best = planned.contrast[rep]
+            if "benefit" in options and table["estimate"].min() < 0:
+                # A plan leaves harms untested, which can only raise the winner's adjusted p.
+                assert planned.p[rep] >= table["p_adjusted"][best] * (1 - 1e-4)
+                continue
+            assert table["p_adjusted"][best] == table["p_adjusted"].min()
             assert table["estimate"][best] == pytest.approx(planned.estimate[rep], rel=1e-10)
             # The simulation interpolates the pooled joint distribution in a table.
             is_tabulated = test != "welch" and adjust.startswith(("dunnett", "tukey"))
@@ -65,15 +73,14 @@ def test_compare_gives_the_simulations_winner_under_every_adjustment(monkeypatch
 
 
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)
-@pytest.mark.parametrize("test", ["welch", "pooled"])
+@pytest.mark.parametrize("test", ["calibrated", "welch", "pooled"])
 def test_confirm_gives_the_simulations_four_designs(monkeypatch, test, distribution):
     options = {"test": test, "weight": 0.3, "alpha": 0.1}
     experiment, draws, (alone, first, second) = simulated(monkeypatch, distribution=distribution, **options)
 
     def check(design, rep, *stages):
         planned = draws.winners[design]
-        a, _ = experiment.family.members[:, planned.contrast[rep]]
-        row = holdsup.confirm(*stages, control=experiment.names[a], **options).to_frame().set_index("design")
+        row = holdsup.confirm(*stages, comparisons="all", **options).to_frame().set_index("design")
         found = row.loc[design, ["estimate", "se", "lower", "upper"]].tolist()
         expected = [part[rep] for part in (planned.estimate, planned.se, planned.lower, planned.upper)]
         np.testing.assert_allclose(found, expected, rtol=0, atol=(1e-5 if design == "bayes" else 1e-8) * expected[1])
@@ -92,7 +99,7 @@ def test_repetitions_stay_in_order_when_winners_differ_in_width(monkeypatch):
     assert sorted(widths) != list(widths)
     for rep in range(REPS):
         screened = holdsup.compare(animals(first, rep), comparisons=MIXED).columns()
-        assert reported.contrast[rep] == np.argmin(screened["p"])
+        assert screened["p_adjusted"][reported.contrast[rep]] == screened["p_adjusted"].min()
         second = animals(seconds[widths[rep] - 2], np.sum(widths[:rep] == widths[rep]))
         again = holdsup.compare(second, comparisons=[MIXED[reported.contrast[rep]]]).columns()
         assert again["estimate"][0] == pytest.approx(reported.estimate[rep])

@@ -26,6 +26,7 @@ def by_regression(groups, weights, per_block=None):
     return contrast @ fit, np.sqrt(squares / df * contrast @ np.linalg.solve(model.T @ model, contrast)), df
 
 
+# The plain simulation is the textbook's: Welch's test as it is, on both stages' animals merged.
 def plain_simulation(draw, means, contrasts, n, n1, n2, analyse=by_welch, pooled=by_regression):
     """`draw(generator, groups, sizes)` gives each group's units of analysis."""
     generator, contrasts, everyone = np.random.default_rng(1), np.array(contrasts, float), np.arange(len(means))
@@ -65,7 +66,7 @@ def assert_agrees(result, plain):
             figures |= {"median_abs_error": np.abs(error) < row.median_abs_error, "ci_length": length < row.ci_length}
             row = row.replace({row.median_abs_error: 0.5, row.ci_length: 0.5})
         else:
-            figures |= {"mse": error**2, "bias": error * np.where(truth < 0, -1, 1), "ci_length": length}
+            figures |= {"mse": error**2, "bias": error * np.sign(truth), "ci_length": length}
         for name, values in figures.items():
             # The fast run has 27 times the repetitions, so nearly all of the error is the plain one's.
             spread = (row[name] * (1 - row[name])) ** 0.5 if values.dtype == bool else values.std()
@@ -73,7 +74,7 @@ def assert_agrees(result, plain):
 
 
 PAIRS = [[-1, 1, 0], [-1, 0, 1], [0, -1, 1]]
-FAST = {"reps": 40_000}
+FAST = {"reps": 40_000, "pooling": "merged"}
 
 
 def test_unequal_groups():
@@ -86,9 +87,12 @@ def test_unequal_groups():
     def draw(generator, chosen, sizes):
         return [generator.normal(means[g], sds[g], n) for g, n in zip(chosen, sizes, strict=True)]
 
-    assert_agrees(
-        holdsup.plan(groups=groups, **FAST), plain_simulation(draw, means, PAIRS, [12, 5, 8], [7, 3, 4], {2: 5})
-    )
+    def separate(groups, weights):
+        estimate, se, df = by_welch(groups, weights)
+        return by_regression(groups, weights) if len(groups[0]) == len(groups[1]) else (estimate, se, max(df // 1, 2))
+
+    plain = plain_simulation(draw, means, PAIRS, [12, 5, 8], [7, 3, 4], {2: 5}, pooled=separate)
+    assert_agrees(holdsup.plan(groups=groups, test="welch", **FAST), plain)
 
 
 def test_lognormal_outcomes_whose_null_has_equal_means():
@@ -102,7 +106,7 @@ def test_lognormal_outcomes_whose_null_has_equal_means():
         ]
 
     groups = [{"name": name, "sd": sd} for name, sd in zip("abc", sds, strict=True)]
-    result = holdsup.plan(groups=groups, n=10, location=1, distribution="lognormal", effect=1, **FAST)
+    result = holdsup.plan(groups=groups, n=10, location=1, distribution="lognormal", effect=1, effect_in="c", **FAST)
     assert [scenario.name for scenario in result.evaluation.experiment.effects] == ["effect"]
     assert np.ptp(result.evaluation.null.scenario.population.centres) < 1e-12
     assert_agrees(result, plain_simulation(draw, means, PAIRS, [10] * 3, [6] * 3, {2: 6}))

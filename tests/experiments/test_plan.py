@@ -136,10 +136,10 @@ def test_monte_carlo_errors_match_the_scatter_between_seeds():
 
 
 def test_power_uses_tests_that_hold_the_error_rate():
-    null = planned(groups=10, n=12, reps=40_000).loc[0]
+    null = planned(groups=10, n=12, reps=40_000, pooling="merged").loc[0]
     np.testing.assert_allclose(null.rejection_rate, [0.62, 0.28, 0.05, 0.02], atol=0.012)
     assert (null.null_rate <= 0.05 + 3 * null.null_rate_mcse).all()
-    evaluation = holdsup.plan(groups=10, n=12, seed=1).evaluation
+    evaluation = holdsup.plan(groups=10, n=12, seed=1, pooling="merged").evaluation
     fresh = np.concatenate([np.abs(d.winners["pool"].test.t) for d in evaluation.null.draws])
     assert (fresh > null.critical_t["pool"]).mean() == pytest.approx(0.05, abs=0.008)
 
@@ -163,8 +163,8 @@ def test_a_light_near_its_limit_gets_more_repetitions_and_then_says_borderline()
     assert holdsup.plan(groups=24, n=9).columns()["reps"][0] == 10_000
 
 
-def test_the_light_comes_from_the_null_whatever_the_effect():
-    with_effect = planned(groups=6, n=8, effect=5)
+def test_by_its_own_yardstick_the_light_is_the_same_whatever_the_effect():
+    with_effect = planned(groups=6, n=8, effect=5, light={"yardstick": "own"})
     assert with_effect.loc[0].light.tolist() == planned(groups=6, n=8).light.tolist()
     assert with_effect.loc[5].light.isna().all()
 
@@ -183,7 +183,7 @@ def test_results_follow_the_outcomes_units(sd, offset):
 
 
 def test_an_impossible_design_leaves_the_possible_one():
-    result = holdsup.plan(groups=2, n=3, effect=1)
+    result = holdsup.plan(groups=2, n=3)
     assert result.lights == {"standard": "green"}
     assert "stage 1 would have 1 animal a group" in result.notes()[0]
     assert b"stage 1 would have" in result.render("html")
@@ -238,7 +238,7 @@ def test_plots_show_the_very_experiments_that_were_tallied():
         ("--groups 2..300 --n 4,5", "limit of 400"),
         ("--groups 4 --n 6 --adjust tuckey", "Did you mean 'tukey'"),
         ("--groups 4 --n 6 --weight 2", "weight cannot be 2"),
-        ("--groups 4 --n 6 --effect 1 --effect-in G1", "control"),
+        ("--groups 4 --n 6 --effect 1 --control G1 --effect-in G1", "control"),
         ("--groups 4 --n 6 --distribution lognormal --sd 30", "natural log"),
         ("--groups 4 --n 7 --cluster-size 3 --icc 0.1", "such as 9"),
         ("--groups 4 --n 6 --cluster-size 3", "icc is missing"),

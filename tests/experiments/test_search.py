@@ -48,7 +48,7 @@ def test_a_wanted_interval_length():
     found = holdsup.search(groups=4, width=1.2)
     null, _ = under_another_seed(found)
     assert (null.light, null.ci_length <= 1.2) == ("green", True)
-    assert found.best.evaluation.experiment.design.light.reference_n == 23
+    assert found.columns()["reference_n"][0] == null.reference_n == 23
 
 
 def test_sensitivity_moves_power_the_right_way():

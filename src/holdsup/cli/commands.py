@@ -42,7 +42,7 @@ def _confirm(data: str | None = None, summary: list[tuple[Any, ...]] | None = No
     if (data is None) == (summary is None):
         raise InputError("Give either a file or --summary STAGE GROUP MEAN SD N for each stage and group.")
     columns = zip(("stage", "group", "mean", "sd", "n"), zip(*summary or (), strict=True), strict=True)
-    return holdsup.confirm(data or dict(columns), **given)
+    return holdsup.confirm(data or dict(columns), **with_own_comparisons(given))
 
 
 def _simulate(save_scenario: Path | None = None, **given: Any) -> object:
@@ -67,7 +67,11 @@ SECTIONS = {
         Subcommand(
             "confirm",
             ConfirmOptions,
-            {"data": replace(ConfirmOptions.declared["data"], default=None), "summary": _SUMMARY},
+            {
+                "data": replace(ConfirmOptions.declared["data"], default=None),
+                "summary": _SUMMARY,
+                **OwnComparisons.declared,
+            },
             _confirm,
         ),
     ],

@@ -74,5 +74,9 @@ def _taken_comparisons(given: dict[str, Any]) -> list[Any]:
 
 PLAN = Subcommand("plan", PlanOptions, _TYPED | OwnSizes.declared, _plan)
 SEARCH = Subcommand(
-    "search", SearchOptions, _TYPED | {"save_design": _SAVE}, _search, without=("n", "n1", "n2", "light.reference_n")
+    "search",
+    SearchOptions,
+    _TYPED | {"save_design": _SAVE},
+    _search,
+    without=("n", "n1", "n2", "light.reference_n", "light.yardstick"),
 )

@@ -56,6 +56,14 @@ def histogram(positive: NDArray[np.float64]) -> NDArray[np.int64]:
     return np.bincount(np.clip(position, 0, _BINS - 1).astype(np.intp), minlength=_BINS)
 
 
+def share_above(counts: NDArray[np.int64], limit: float) -> Estimate:
+    """The share of added `histogram`s that lies above a limit."""
+    total = float(counts.sum())
+    position = math.log(limit) / _BIN_WIDTH + _BINS / 2
+    above = total - float(np.interp(position, np.arange(1, _BINS + 1), np.cumsum(counts)))
+    return mean(np.array([total, above, above]))
+
+
 def quantile(counts: NDArray[np.int64], share: float) -> Estimate:
     """A quantile from added `histogram`s. Its error is half the span of one binomial standard error either side."""
     total = int(counts.sum())

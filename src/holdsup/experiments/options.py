@@ -9,7 +9,8 @@ DESIGNS = {
     "replace": "repeat and replace",
     "bayes": "Bayesian mixture",
 }
-T_TESTS = {"welch": "Welch", "pooled": "pooled variance"}
+T_TESTS = {"calibrated": "calibrated Welch", "welch": "plain Welch", "pooled": "pooled variance"}
+USUAL_TEST = "calibrated Welch, but pooled for Dunnett's and Tukey's methods"
 ADJUSTMENTS = {
     "none": "no adjustment",
     "bonferroni": "Bonferroni",
@@ -25,11 +26,20 @@ ADJUSTMENTS = {
 }
 
 WEIGHT = option("Weight ω", "The Bayesian design's prior trust in stage 1.", default=0.5, synonym="omega")
+BENEFIT = option(
+    "Benefit", "Which values are better, so that a harmful treatment cannot win.",
+    default=None, unset="either direction wins", choices={"higher": "higher", "lower": "lower"},
+)  # fmt: skip
+POOLING = option(
+    "Pooling", "How repeat-and-pool joins its stages.", "Merging ignores any shift between them, as in the paper.",
+    default="blocked", choices={"blocked": "blocked on stage", "merged": "merged"},
+)  # fmt: skip
 COMPARISONS = option(
     "Comparisons", "Which groups are compared.",
     default=None, unset="all pairs, unless a control is named",
     choices={"all": "all pairs", "control": "each with control"},
 )  # fmt: skip
+FACTORIAL = {"main-effects": "main effects", "interactions": "interactions", "simple-effects": "simple effects"}
 CAGES = option(
     "Column of cages", "If each cage or litter had one treatment.", "Their means are then analysed.",
     default=None, takes=Takes.COLUMN,

@@ -31,7 +31,7 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupLayout:
-    """The groups in the user's order. With factors they are the combinations of levels, the last changing fastest."""
+    """The groups in the user's order. With factors they are the combinations of levels."""
 
     names: Sequence[str]
     factors: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -42,7 +42,8 @@ class GroupLayout:
 
     @cached_property
     def _cells(self) -> Any:
-        return np.arange(len(self.names)).reshape([len(levels) for levels in self.factors.values()])
+        positions = [self._positions[LEVEL_SEPARATOR.join(cell)] for cell in product(*self.factors.values())]
+        return np.reshape(positions, [len(levels) for levels in self.factors.values()])
 
     def index(self, name: str, option: str) -> int:
         if name not in self._positions:
@@ -67,13 +68,36 @@ class GroupLayout:
         chosen = {factor: self.level(factor, level) for factor, level in levels.items()}
         return list(np.ravel(self._cells[tuple(chosen.get(factor, slice(None)) for factor in self.factors)]).tolist())
 
-    def family(self, wanted: Any, control: int | None) -> tuple[Family, list[Contrast]]:
-        """The contrasts, as arrays and as named. One that is asked for twice counts once."""
+    @classmethod
+    def crossed(cls, names: Sequence[str], first: int) -> "GroupLayout":
+        """Measured groups. If they are named as a factorial plan names them, they get its factors, by number.
+
+        The levels of the group at `first` come first.
+        """
+        cells = [name.split(LEVEL_SEPARATOR) for name in (names[first], *names)]
+        factors = {f"factor {at}": list(dict.fromkeys(each)) for at, each in enumerate(zip(*cells, strict=False), 1)}
+        is_crossed = len({len(cell) for cell in cells}) == 1 and math.prod(map(len, factors.values())) == len(names)
+        return cls(names, factors if is_crossed and len(factors) > 1 else {})
+
+    def family(self, wanted: Any, control: int | None, *, is_directed: bool = False) -> tuple[Family, list[Contrast]]:
+        """The contrasts, as arrays and as named. One that is asked for twice counts once.
+
+        By default they are all pairs, or each group with the control. If `is_directed`, their signs must mean benefit.
+        """
+        wanted = wanted or ("all" if control is None else "control")
         found: dict[frozenset[tuple[int, float]], Contrast] = {}
         terms = asked = 0
         for item in [wanted] if isinstance(wanted, str | Mapping) else wanted:
+            if is_directed and item == "all" and (control is None or len(self.names) > 2):
+                raise InputError(
+                    f"{Option('benefit')} needs to know which group each is compared with, and all pairs do not say. "
+                    f"Compare each group with a {Option('control')}, or list the pairs.",
+                    "benefit",
+                )
             for contrast in self._expand(item, control):
                 weights = contrast.weights
+                if is_directed and len(weights) == 2 and control is not None and weights.get(control, 0) > 0:
+                    raise InputError(f"With {Option('benefit')}, put the control first in {contrast.name}.", "benefit")
                 leading = weights[min(weights)]
                 found.setdefault(frozenset((group, w / leading) for group, w in weights.items()), contrast)
                 terms, asked = max(terms, len(weights)), asked + 1

@@ -14,7 +14,7 @@ from holdsup.experiments.plan.plots import Panel, estimates_plot, intervals_plot
 from holdsup.experiments.plan.rows import plan_rows
 from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.experiments.simulation.lights import colour_of
-from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
+from holdsup.report import Block, Columns, Heading, Paragraph, Result, Tabular
 from holdsup.report.tabled import by_column
 from holdsup.report.wording import number
 
@@ -41,8 +41,9 @@ def reproduce(
             sd=1,
             comparisons="all",
             test="welch",
+            pooling="merged",
             weight=weight,
-            light={"green_groups": 2, "yellow_groups": 3, "margin": MARGIN},
+            light={"yardstick": "own", "green_groups": 2, "yellow_groups": 3, "margin": MARGIN},
             reps=reps,
             max_reps=max_reps,
             seed=seed,
@@ -70,7 +71,7 @@ class Zocholl2026(Result):
         return by_column({"weight": weight, **row} for weight, cell in cells for row in plan_rows(cell))
 
     def notes(self) -> list[str]:
-        return self.grids[WEIGHT].notes()
+        return self.grids[WEIGHT].cautions()
 
     def blocks(self) -> list[Block]:
         grid, example = self.grids[WEIGHT], self._cell(10, 12)
@@ -96,7 +97,9 @@ class Zocholl2026(Result):
             10: grid.lights_plot(),
         }
         return [
-            *(block for block in grid.blocks() if not isinstance(block, Plot)),
+            Paragraph(grid.greens(), "lead"),
+            grid.lights_table(),
+            *grid.figures(),
             Tabular(["Effect", *example.designs], intervals, "Figure 8's coverage and mean length: 10 groups of 12."),
             Paragraph("As in the paper, errors and coverage here are against the largest true effect.", "note"),
             *(replace(p, name=f"figure-{key}", caption=f"Figure {key}. {p.caption}") for key, p in figures.items()),

@@ -7,17 +7,17 @@ from holdsup.experiments.compare.options import CompareOptions, OwnComparisons, 
 from holdsup.experiments.confirm.options import ConfirmOptions
 from holdsup.tables.groups import ALIASES, LAYOUTS
 
+_OWN = fields_of(
+    OwnComparisons,
+    pair={"help": "One a line: the first minus the second.", "hint": "drug vs vehicle"},
+    contrast={"hint": "ctrl=-1, trt1=1/2, trt2=1/2"},
+)
 COMPARE = Tool(
     "compare",
     CompareOptions,
     "Compare groups",
     "Your experiment",
-    fields_of(CompareOptions, data=table({"plantgrowth.csv": {"control": "ctrl"}, "toothgrowth.csv": {}}))
-    + fields_of(
-        OwnComparisons,
-        pair={"help": "One a line: the first minus the second.", "hint": "drug vs vehicle"},
-        contrast={"hint": "ctrl=-1, trt1=1/2, trt2=1/2"},
-    ),
+    fields_of(CompareOptions, data=table({"plantgrowth.csv": {"control": "ctrl"}, "toothgrowth.csv": {}})) + _OWN,
     Roles(LAYOUTS, ALIASES),
     call=lambda **keywords: holdsup.compare(**with_own_comparisons(keywords)),
 )
@@ -26,6 +26,7 @@ CONFIRM = Tool(
     ConfirmOptions,
     "Confirm a winner",
     "Your experiment",
-    fields_of(ConfirmOptions, data=table({"two_stages.csv": {"control": "vehicle"}})),
+    fields_of(ConfirmOptions, data=table({"two_stages.csv": {"control": "vehicle"}})) + _OWN,
     Roles(LAYOUTS, ALIASES, optional=["stage"]),
+    call=lambda **keywords: holdsup.confirm(**with_own_comparisons(keywords)),
 )

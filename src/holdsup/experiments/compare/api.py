@@ -1,14 +1,12 @@
 """Which groups differ?"""
 
 from holdsup.errors import InputError, between, choice, listing
-from holdsup.experiments.analysis.family import TESTS, FamilyAnalysis
+from holdsup.experiments.analysis.measured import analysis_of
 from holdsup.experiments.compare.options import CompareOptions
 from holdsup.experiments.compare.result import Comparisons
 from holdsup.experiments.options import ReadingGroups
-from holdsup.model.contrasts import GroupLayout
 from holdsup.options import command
 from holdsup.stats.experiments.adjustments import NAMES
-from holdsup.tables.cells import label
 from holdsup.tables.groups import read_groups
 
 
@@ -22,8 +20,8 @@ def compare(options: CompareOptions) -> Comparisons:
     >>> compare(example("plantgrowth"), control="ctrl", adjust="dunnett").to_frame().p_adjusted.round(3).tolist()
     [0.323, 0.153]
     """
-    adjust, test = choice("adjust", options.adjust, NAMES), options.test and choice("test", options.test, TESTS)
-    alpha, control = between("alpha", options.alpha, 1e-12, 0.5, ends=True), options.control
+    adjust = choice("adjust", options.adjust, NAMES)
+    alpha = between("alpha", options.alpha, 1e-12, 0.5, ends=True)
     read = read_groups(options.data, **options.keywords(ReadingGroups))
     groups = read.stages.get("", {})
     if len(groups) < 2:
@@ -31,7 +29,8 @@ def compare(options: CompareOptions) -> Comparisons:
             f"A comparison takes two groups, but {read.usage.source} has values for {listing(groups) or 'none'}. "
             "Check the column that names the groups."
         )
-    names = GroupLayout(list(groups))
-    wanted = options.comparisons or ("all" if control is None else "control")
-    family, contrasts = names.family(wanted, None if control is None else names.index(label(control), "control"))
-    return Comparisons(read, contrasts, FamilyAnalysis(family, test, (adjust,), alpha))
+    analysis, contrasts = analysis_of(
+        list(groups), options.comparisons, options.control, options.benefit, options.test,
+        adjustments=(adjust,), alpha=alpha,
+    )  # fmt: skip
+    return Comparisons(read, contrasts, analysis)

@@ -2,13 +2,29 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from holdsup.errors import InputError
-from holdsup.experiments.options import ADJUSTMENTS, CAGES, COMPARISONS, CONTRAST, PAIR, T_TESTS, ReadingGroups
+from holdsup.experiments.options import (
+    ADJUSTMENTS,
+    BENEFIT,
+    CAGES,
+    COMPARISONS,
+    CONTRAST,
+    FACTORIAL,
+    PAIR,
+    T_TESTS,
+    USUAL_TEST,
+    ReadingGroups,
+)
 from holdsup.experiments.spec.typed import contrast_weights
 from holdsup.mentions import Option
 from holdsup.options import Options, Section, Takes, option, varied
 from holdsup.options.shared import ALPHA, CommandOptions, Source
 
 _TEST = Section("Test and own comparisons")
+OF_MEASURED = varied(
+    COMPARISONS, choices=COMPARISONS.choices | FACTORIAL, takes=Takes.WORDS,
+    more='Factors are read from names such as "ko / drug". In Python, also a list of pairs, where (a, b) gives b − a, '
+    "and of contrasts as in plan.",
+)  # fmt: skip
 
 
 class CompareOptions(CommandOptions, ReadingGroups):
@@ -21,16 +37,15 @@ class CompareOptions(CommandOptions, ReadingGroups):
         kw_only=False, takes=Takes.TABLE,
     )  # fmt: skip
     control: str | None = option("Control group", "Effects are other − control.", default=None, takes=Takes.GROUP)
-    comparisons: str | Mapping[str, Any] | Sequence[Any] | None = varied(
-        COMPARISONS, more="In Python, also a list of pairs, where (a, b) gives b − a, and of contrasts as in plan."
-    )
+    comparisons: str | Mapping[str, Any] | Sequence[Any] | None = OF_MEASURED
+    benefit: str | None = varied(BENEFIT, more="Harms are still tested and shown.")
     adjust: str = option(
         "Adjustment", "Guards against false findings among many comparisons.", default="holm", choices=ADJUSTMENTS
     )
     cluster: str | None = CAGES
     test: str | None = option(
-        "Test", "Only Welch allows unequal spread.",
-        default=None, unset="Welch, but pooled for Dunnett's and Tukey's methods", section=_TEST, choices=T_TESTS,
+        "Test", "Only Welch allows unequal spread.", "Calibration keeps its level for small groups beside large ones.",
+        default=None, unset=USUAL_TEST, section=_TEST, choices=T_TESTS,
     )  # fmt: skip
     alpha: float = varied(ALPHA, more="It holds for the whole family.", section=_TEST)
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from holdsup.engine import Runner
+from holdsup.errors import listing
 from holdsup.experiments.analysis.family import FamilyAnalysis
-from holdsup.experiments.as_read import groups_table
+from holdsup.experiments.as_read import effect_in_words, groups_table
 from holdsup.experiments.outcomes import Normal
 from holdsup.experiments.simulation.trial import SimulatedTrial
-from holdsup.mentions import Command
+from holdsup.mentions import Command, Option
 from holdsup.model.contrasts import Contrast
 from holdsup.report import Block, Columns, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLACK, BLUE, GREY, VERMILION, short
@@ -104,14 +105,24 @@ class Comparisons(Tabled):
 
     def notes(self) -> list[str]:
         _, adjusted = self._tested
-        return [*self.read.notes(), *filter(None, [adjusted.caveat])]
+        return [*self.read.notes(), *filter(None, [self._on_calibration(), adjusted.caveat])]
+
+    def _on_calibration(self) -> str:
+        if not self.analysis.welch or not replace(self.analysis, test="calibrated").calibration(self._sample.n).curves:
+            return ""
+        if self.analysis.is_calibrated:
+            return (
+                "Welch's p is too small at these group sizes, so the adjusted p and the intervals are calibrated to "
+                f"keep their level. Go by the adjusted p. {Option('test', 'welch')} gives the plain figures."
+            )
+        return f"Welch's p is too small at these group sizes. {Option('test', 'calibrated')} corrects it."
 
     def blocks(self) -> list[Block]:
         table, count = self._table, len(self.contrasts)
         # A long table is cut, so it starts with what matters.
         order = self._by_strength if count > _MOST_PLOTTED else range(count)
         header = ["Comparison", "Estimate", self._level, "p", "Adjusted p", "Hedges' g"]
-        caption = "Smallest p first." if count > _MOST_PLOTTED else ""
+        caption = "The strongest first." if count > _MOST_PLOTTED else ""
         shown = min(count, _MOST_PLOTTED)
         which = f"{shown} strongest differences" if shown < count else "differences"
         blocks: list[Block] = [
@@ -142,7 +153,8 @@ class Comparisons(Tabled):
 
     @cached_property
     def _by_strength(self) -> list[int]:
-        return list(np.lexsort((-np.abs(self._table["t"]), self._table["p"])).tolist())
+        with np.errstate(all="ignore"):
+            return list(self.analysis.ranking(self._sample).tolist())
 
     def _row(self, table: Columns, index: int) -> list[str]:
         span = table["note"][index] or interval(table["lower"][index], table["upper"][index])
@@ -159,31 +171,40 @@ class Comparisons(Tabled):
         table, best, count = self._table, self._by_strength[0], len(self.contrasts)
         if table["note"][best]:
             return f"No comparison can be tested ({table['note'][best]})."
-        estimate = (
-            f"{table['comparison'][best]}: {number(table['estimate'][best])} ({self._level} "
-            f"{interval(table['lower'][best], table['upper'][best])}"
-        )
-        if count == 1:
-            return f"{estimate}, {p_is(table['p'][best])})."
-        significant = int((table["p_adjusted"] <= self.analysis.alpha).sum())
-        adjusted = p_is(table["p_adjusted"][best])
-        after = "without adjustment" if self.adjustment == "none" else f"after {self.analysis.label} adjustment"
-        return (
-            f"{significant or 'None'} of {count:,} comparisons {'is' if significant < 2 else 'are'} significant at "
-            f"{self.analysis.alpha:g} {after}. The strongest is {estimate}, adjusted {adjusted})."
-        )
+        alpha, p, p_adjusted = self.analysis.alpha, table["p"][best], table["p_adjusted"][best]
+        label = "adjusted " if count > 1 and self.adjustment != "none" else "calibrated " if p_adjusted > p else ""
+        found = effect_in_words(
+            self.contrasts[best], list(self.groups), self.read.outcome,
+            table["estimate"][best], table["lower"][best], table["upper"][best], self._level,
+            label + p_is(p_adjusted),
+        )  # fmt: skip
+        is_significant, direction = table["p_adjusted"] <= alpha, self.analysis.direction
+        is_harm = is_significant & (direction * table["estimate"] < 0)
+        kind = "benefit" if direction else "difference"
+        verdict = f"A significant {kind}" if is_significant[best] and not is_harm[best] else f"No significant {kind}"
+        sentences = [f"{verdict}: {found}."]
+        if count > 1:
+            after = "without adjustment" if self.adjustment == "none" else f"after {self.analysis.label} adjustment"
+            significant = int(is_significant.sum())
+            sentences.append(
+                f"That is the {'most promising' if direction else 'strongest'} of {count:,} comparisons, of which "
+                f"{significant or 'none'} {'is' if significant < 2 else 'are'} significant at {alpha:g} {after}."
+            )
+        if is_harm.any():
+            sentences.append(f"Significant harm: {listing(np.array(table['comparison'])[is_harm].tolist())}.")
+        if not is_significant[best]:
+            sentences.append("Any effect within that interval remains possible.")
+        return " ".join(sentences)
 
     def _on_selection(self) -> Iterator[Paragraph]:
         best, count = self._by_strength[0], len(self.contrasts)
         if count > 1 and (se := self._table["se"][best]) > 0:
             factor = math.sqrt(self._selection_error)
-            is_pair = len(self.contrasts[best].weights) == 2
-            remedy = f"those two groups and use {Command('confirm')}" if is_pair else "that comparison in new animals"
             yield Paragraph(
                 f"Picking the strongest of {count:,} inflates it. If no group truly differed, the winner of this "
                 f"design would still be about {number(factor * se, 2)} from 0: {factor:.1f} times the error of a "
                 "comparison chosen in advance. The inflation is smaller for a large true effect. To remove it, repeat "
-                f"{remedy}."
+                f"that comparison in new animals and use {Command('confirm')}."
             )
 
     @cached_property

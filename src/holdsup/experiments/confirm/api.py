@@ -1,20 +1,23 @@
 """What is the effect after both stages?"""
 
+import numpy as np
+
 from holdsup.errors import InputError, between, choice, listing, suggestion
-from holdsup.experiments.analysis.family import TESTS, FamilyAnalysis
+from holdsup.experiments.analysis.family import FamilyAnalysis
+from holdsup.experiments.analysis.measured import analysis_of
 from holdsup.experiments.confirm.options import ConfirmOptions
 from holdsup.experiments.confirm.result import Confirmation
-from holdsup.experiments.options import ReadingGroups
+from holdsup.experiments.options import DESIGNS, POOLING, ReadingGroups
 from holdsup.mentions import Option
-from holdsup.model.contrasts import GroupLayout
 from holdsup.options import command
+from holdsup.stats.experiments.samples import Sample
 from holdsup.tables.cells import label
 from holdsup.tables.groups import STAGE, Groups, Measured, read_groups
 
 
 @command(ConfirmOptions)
 def confirm(options: ConfirmOptions) -> Confirmation:
-    """Estimate an effect that stage 1 picked out and stage 2 repeated. The effect is the other group minus the control.
+    """Estimate and test an effect that stage 1 picked out and stage 2 repeated, by the design that was planned.
 
     References
     ----------
@@ -28,7 +31,8 @@ def confirm(options: ConfirmOptions) -> Confirmation:
     """
     weight = between("weight", options.weight, 0, 1, ends=True)
     alpha = between("alpha", options.alpha, 1e-6, 0.5, ends=True)
-    test, control = choice("test", options.test, TESTS), options.control
+    design, control = options.design and choice("design", options.design, DESIGNS), options.control
+    by_stage = choice("pooling", options.pooling, POOLING.choices) == "blocked"
     reading = options.keywords(ReadingGroups)
     tables = [read_groups(options.data, by_stage=True, **reading)]
     if options.second is not None or options.second_sheet is not None:
@@ -37,21 +41,41 @@ def confirm(options: ConfirmOptions) -> Confirmation:
         tables.append(read_groups(second, by_stage=True, **reading))
     screened, repeated = _stages(tables)
 
-    if len(repeated) != 2:
-        raise InputError(f"Stage 2 must hold the two repeated groups, but it has {listing(repeated)}. Keep two.")
-    if control is None or label(control) not in repeated:
+    if not options.comparisons and (control is None or label(control) not in repeated):
         found = f"Stage 2 has no group {control!r}." if control else f"Name the control with {Option('control')}."
-        raise InputError(f"{found} {suggestion(label(control), repeated)}", "control")
-    pair = sorted(repeated, key=lambda name: name != label(control))
-    for name in pair:
+        other = f"If the winner was picked otherwise, say among what with {Option('comparisons')}."
+        raise InputError(f"{found} {suggestion(label(control), repeated)} {other}", "control")
+    for name in repeated:
         if name not in screened:
             raise InputError(f"Stage 1 has no group {name!r}, which stage 2 repeats. {suggestion(name, screened)}")
+    analysis, contrasts = analysis_of(
+        list(screened), options.comparisons, control, options.benefit, options.test,
+        alpha=alpha, weight=weight, by_stage=by_stage,
+    )  # fmt: skip
+    repeats, groups = _repeated_contrast(analysis, screened, set(repeated))
     # Typed summaries are often round numbers for trying things out.
-    if len(tables) > 1 or tables[0].usage.origin or len(repeated[pair[0]].values):
-        _refuse_the_same_animals([(screened[name], repeated[name]) for name in pair])
-    family, _ = GroupLayout(list(screened)).family([pair], None)
-    analysis = FamilyAnalysis(family, test, alpha=alpha, weight=weight)
-    return Confirmation(screened, {name: repeated[name] for name in pair}, tables, analysis)
+    if len(tables) > 1 or tables[0].usage.origin or len(repeated[groups[0]].values):
+        _refuse_the_same_animals([(screened[name], repeated[name]) for name in groups])
+    return Confirmation(
+        screened, {name: repeated[name] for name in groups}, tables, analysis, contrasts, repeats, design
+    )
+
+
+def _repeated_contrast(
+    analysis: FamilyAnalysis, screened: dict[str, Measured], repeated: set[str]
+) -> tuple[int, list[str]]:
+    """Of the contrasts that use just the repeated groups, the strongest in stage 1, with its groups."""
+    family, names = analysis.family, list(screened)
+    with np.errstate(all="ignore"):
+        ranking = analysis.ranking(Sample.single(screened.values()))
+    for contrast in ranking.tolist():
+        groups = [names[group] for group in family.members[: family.widths[contrast], contrast]]
+        if set(groups) == repeated:
+            return contrast, groups
+    raise InputError(
+        f"Stage 2 must hold the groups of one comparison, but it has {listing(sorted(repeated))}. Keep the two "
+        f"repeated groups, or give the contrasts that you planned with {Option('comparisons')}."
+    )
 
 
 def _refuse_the_same_animals(groups: list[tuple[Measured, Measured]]) -> None:

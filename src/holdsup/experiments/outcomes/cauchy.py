@@ -18,7 +18,8 @@ class Cauchy(Population):
         return (np.abs(family.weights) * self.scale[family.members]).sum(axis=0) ** 2
 
     def animals(self, generator: np.random.Generator, groups: Indices, clusters: int, reps: int) -> Floats:
-        return generator.standard_cauchy((1, clusters, len(groups), reps)) * self.scale[groups] + self.location[groups]
+        errors = generator.standard_cauchy((1, clusters, len(groups), reps))
+        return errors * (self.facing * self.scale[groups]) + self.location[groups]
 
     def check(self, largest_effect: float) -> None:
         super().check(largest_effect)

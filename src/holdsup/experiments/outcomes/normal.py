@@ -32,7 +32,7 @@ class Normal(Population):
             shared = generator.standard_normal((clusters, 1 if self.is_blocked else len(groups), reps))
             values *= np.sqrt(1 - self.icc)
             values += np.sqrt(self.icc) * shared
-        values *= self.scale[groups]
+        values *= self.facing * self.scale[groups]
         values += self.location[groups]
         return values
 
@@ -43,7 +43,8 @@ class Normal(Population):
             return super()._summaries(generator, groups, clusters, reps)
         variance, size, count = self.scale[groups] ** 2, self.per_cluster, clusters[:, None].astype(np.float64)
         of_cluster = variance * (self.icc + (1 - self.icc) / size)
-        mean = self.location[groups] + np.sqrt(of_cluster / count) * generator.standard_normal((len(count), reps))
+        error = self.facing * np.sqrt(of_cluster / count)
+        mean = self.location[groups] + error * generator.standard_normal((len(count), reps))
         sample = Sample(count, mean, of_cluster * _chi_squared(generator, clusters - 1, reps))
         if size == 1:
             return sample, np.zeros(1)

@@ -16,6 +16,7 @@ class Population(ABC):
     """One kind of outcome, with a `location` and a `scale` for each group.
 
     A cluster holds `per_cluster` animals of a group: of that group alone or, if `is_blocked`, of every group.
+    `facing` turns the random errors, so that an effect and its mirror image give the same digits.
     """
 
     location: Floats
@@ -23,6 +24,7 @@ class Population(ABC):
     per_cluster: int = 1
     icc: float = 0.0
     is_blocked: bool = False
+    facing: int = 1
 
     # Without a mean, errors are scored by their medians.
     has_mean: ClassVar[bool] = True

@@ -6,7 +6,7 @@ from holdsup.experiments.plan.application import Application
 from holdsup.experiments.plan.grid import PlanGrid
 from holdsup.experiments.plan.options import PlanOptions
 from holdsup.experiments.plan.result import Plan
-from holdsup.experiments.simulation.evaluation import evaluate, method_of
+from holdsup.experiments.simulation.evaluation import METHOD, evaluate
 from holdsup.experiments.spec.design_file import read_designs
 from holdsup.experiments.spec.experiment import Experiment, grid_of, resolve
 from holdsup.experiments.spec.keys import DesignSpec
@@ -16,7 +16,7 @@ from holdsup.options.shared import Resuming
 
 @command(PlanOptions)
 def plan(options: PlanOptions) -> Plan | PlanGrid | Application:
-    """Simulate an experiment under four designs, and rate the error of its most striking effect.
+    """Simulate an experiment under four designs, and judge its power and the error of its most striking effect.
 
     Returns
     -------
@@ -37,13 +37,13 @@ def plan(options: PlanOptions) -> Plan | PlanGrid | Application:
     else:
         experiments = [_part(design) for design in designs]
     settings = designs[0].keys() if title is None else {"experiments": [design.keys() for design in designs]}
-    settings |= method_of(experiments)
+    settings |= METHOD
     with Runner(seed=designs[0].seed, settings=settings, **options.keywords(Resuming)) as runner:
         evaluations = evaluate(experiments, runner)
     if title is not None:
         return Application(title, evaluations)
     if len(evaluations) == 1:
-        return Plan(evaluations[0])
+        return Plan(evaluations[0], options.details)
     columns = len(evaluations) // max(len(designs[0].n), 1)
     return PlanGrid([evaluations[start : start + columns] for start in range(0, len(evaluations), columns)])
 

@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from holdsup.experiments.analysis.designs import LABELS
-from holdsup.experiments.plan import describe, verdict
-from holdsup.experiments.plan.justification import chosen, facts, how_to_repeat, justification
+from holdsup.experiments.plan import describe, finding
+from holdsup.experiments.plan.justification import facts, how_to_repeat, justification
 from holdsup.experiments.plan.plots import estimates_plot, lights_plot, panels_of
 from holdsup.experiments.plan.rows import plan_rows
 from holdsup.experiments.plan.tables import tables
 from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.experiments.simulation.lights import COLOURS
-from holdsup.report import Block, Columns, Heading, Paragraph, Result, Tabular
+from holdsup.experiments.simulation.verdict import chosen, verdict_on
+from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Result, Tabular
 from holdsup.report.tabled import by_column
 from holdsup.report.text import to_text
-from holdsup.report.wording import ABSENT, counted, joined, percent
+from holdsup.report.wording import ABSENT, counted, joined
 from holdsup.tables.settings import to_toml
+
+_UNJUDGED = "size not judged"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +39,12 @@ class Application(Result):
         """All animals to apply for, reserves included."""
         return sum(map(_with_reserves, self.parts))
 
+    @property
+    def verdict(self) -> str | None:
+        """The worst of the parts' verdicts. It is never green while the size of a part has not been judged."""
+        worst = max((verdict_on(part, chosen(part)).colour for part in self.parts), key=COLOURS.index)
+        return None if worst == "green" and not all(map(_is_judged, self.parts)) else worst
+
     def design_file(self) -> str:
         """The text of a design file that gives this application again."""
         return to_toml(self._keys())
@@ -48,8 +57,15 @@ class Application(Result):
         )
 
     def notes(self) -> list[str]:
+        return self._changed_limits() + self._cautions()
+
+    def _changed_limits(self) -> list[str]:
+        parts = enumerate(self.parts, 1)
+        return [f"Part {at}: {text}" for at, part in parts for text in describe.changed_limits(part.experiment)]
+
+    def _cautions(self) -> list[str]:
         unchosen = [str(number) for number, part in enumerate(self.parts, 1) if part.experiment.design.design is None]
-        notes = [f"Part {at}: {note}" for at, part in enumerate(self.parts, 1) for note in verdict.cautions(part)]
+        notes = [f"Part {at}: {note}" for at, part in enumerate(self.parts, 1) for note in finding.cautions(part)]
         if unchosen:
             notes.insert(0, f"No `design` is set for part {joined(unchosen)}, so the recommended one is counted.")
         return notes
@@ -66,7 +82,7 @@ class Application(Result):
                 facts(part.experiment),
                 *justification(part),
                 Heading("The designs compared", 2),
-                verdict.lights(part),
+                finding.lights(part),
                 replace(lights_plot(part), name=f"lights-{number}"),
                 *tables(part),
                 estimates_plot(panels_of(part), f"estimates-{number}"),
@@ -79,20 +95,29 @@ class Application(Result):
 
     def _overview(self) -> Iterator[Block]:
         analysed = sum(part.experiment.animals(chosen(part)) for part in self.parts)
-        colours = Counter(part.light(chosen(part)).colour for part in self.parts)
-        lights = joined([f"{colours[colour]} {colour}" for colour in COLOURS if colours[colour]])
+        ratings = [verdict_on(part, chosen(part)).colour if _is_judged(part) else _UNJUDGED for part in self.parts]
+        counts = joined([f"{ratings.count(each)} {each}" for each in (*COLOURS[::-1], _UNJUDGED) if each in ratings])
+        reserve = f", {self.animals - analysed:,} of them in reserve,"
         yield Paragraph(
-            f"This application needs {counted(self.animals, 'animal')}, {self.animals - analysed:,} of them in "
-            f"reserve, for {counted(len(self.parts), 'sub-experiment')}: {lights}.",
+            f"{(self.verdict or _UNJUDGED).capitalize()}: this application asks for "
+            f"{counted(self.animals, 'animal')}{reserve if self.animals > analysed else ''} for "
+            f"{counted(len(self.parts), 'sub-experiment')} ({counts}).",
             "lead",
         )
+        yield from map(Paragraph, self._changed_limits())
+        if concerns := [
+            f"Part {number}. {' '.join(finding.headline(part, chosen(part))[: 1 + spare])}"
+            for number, (part, rating) in enumerate(zip(self.parts, ratings, strict=True), 1)
+            if (spare := finding.has_animals_to_spare(part, chosen(part))) or rating != "green"
+        ]:
+            yield Bullets(concerns)
         rows = [
             [
                 f"{number}. {part.experiment.design.title}",
                 LABELS[design],
                 describe.sizes(part.experiment, design),
-                part.light(design).word,
-                percent(part.effects[0].figure(design, "power").value) if part.effects else ABSENT,
+                finding.word(part, design) if _is_judged(part) else _UNJUDGED,
+                finding.power(part, design) if part.effects else ABSENT,
                 f"{part.experiment.animals(design):,}",
                 f"{_with_reserves(part):,}",
             ]
@@ -100,15 +125,18 @@ class Application(Result):
             for design in [chosen(part)]
         ]
         rows.append(["Total", "", "", "", "", f"{analysed:,}", f"{self.animals:,}"])
-        yield Tabular(
-            ["Sub-experiment", "Design", "Groups × n", "Light", "Power", "Analysed", "With reserves"], rows, labels=4
-        )
+        header = ["Sub-experiment", "Design", "Groups × n", "Verdict", "Power", "Analysed", "With reserves"]
+        yield Tabular(header, rows, labels=4)
         by_species: Counter[str] = Counter()
         for part in self.parts:
             by_species[part.experiment.design.species or "not stated"] += _with_reserves(part)
         species = [[name, f"{count:,}"] for name, count in by_species.items()]
         yield Tabular(["Species", "With reserves"], species)
-        yield from (Paragraph(note, "note") for note in self.notes())
+        yield from (Paragraph(note, "note") for note in self._cautions())
+
+
+def _is_judged(part: Evaluation) -> bool:
+    return verdict_on(part, chosen(part)).judges_size
 
 
 def _with_reserves(part: Evaluation) -> int:

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from holdsup.experiments.analysis.designs import DESIGNS, LABELS
-from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.plan import describe, finding
 from holdsup.experiments.plan.rows import plan_rows
 from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.verdict import verdict_on
+from holdsup.mentions import Option
 from holdsup.report import Block, Columns, Paragraph, Plot, Result, Tabular
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import COLOURS, DASHES, MARKERS, panels
 from holdsup.report.tabled import by_column
-from holdsup.report.wording import ABSENT, joined, percent
+from holdsup.report.wording import ABSENT, joined
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +32,11 @@ def _null_rating(cell: Evaluation, design: str) -> tuple[str, bool]:
     return light.colour, light.is_borderline
 
 
+def _verdict_rating(cell: Evaluation, design: str) -> tuple[str, bool]:
+    colour = verdict_on(cell, design).colour
+    return colour, finding.word(cell, design) != colour
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PlanGrid(Result):
     """`cells` has a row for each n and a column for each number of groups."""
@@ -41,43 +48,70 @@ class PlanGrid(Result):
         return self.cells[0][0].experiment.design.title or "Traffic lights by number of groups and animals"
 
     def columns(self) -> Columns:
-        return by_column(row for cells in self.cells for cell in cells for row in plan_rows(cell))
+        return by_column(row for cell in self._every for row in plan_rows(cell))
 
     def notes(self) -> list[str]:
+        return self._changed_limits() + self.cautions()
+
+    def cautions(self) -> list[str]:
         return [
             f"{describe.sizes(cell.experiment, 'standard')}: {note}"
-            for cells in self.cells
-            for cell in cells
-            for note in verdict.cautions(cell)
+            for cell in self._every
+            for note in finding.cautions(cell)
         ]
 
     def blocks(self) -> list[Block]:
-        every = [cell for cells in self.cells for cell in cells]
-        green = Counter(design for cell in every for design in cell.designs if cell.light(design).colour == "green")
+        first = self._every[0]
+        if not verdict_on(first, "standard").judges_size:
+            lead = f"The size has not been judged, since no {Option('effect')} is given. {self.greens()}"
+            verdicts, plot = self.lights_table(_verdict_rating), self.lights_plot(rating=_verdict_rating)
+        else:
+            state = f"an effect of {first.planned.scenario.effect:g}" if first.effects else "the wanted length"
+            lead = self.greens(_verdict_rating, f"with {state}, the verdict")
+            verdicts = self.lights_table(_verdict_rating, "Verdicts")
+            plot = self.lights_plot("lights", _verdict_rating, state, "Verdicts")
+        limits = map(Paragraph, self._changed_limits())
+        return [Paragraph(lead, "lead"), *limits, verdicts, *self.figures(), plot, self.error_plot()]
+
+    def greens(self, rating: Rating = _null_rating, subject: str = "the light") -> str:
+        green = Counter(name for cell in self._every for name in cell.designs if rating(cell, name)[0] == "green")
         greens = [f"{design.in_sentence} in {green[name]}" for name, design in DESIGNS.items()]
-        blocks: list[Block] = [
-            Paragraph(f"Of these {len(every)} experiments, the light is green for {joined(greens)}.", "lead"),
-            self.lights_table(),
+        return f"Of these {len(self._every)} experiments, {subject} is green for {joined(greens)}."
+
+    def figures(self) -> list[Block]:
+        """The power at each effect, and the small print."""
+        first, settings = self._every[0], self._every[0].experiment.design
+        tables = [
+            self._table(f"Power at an effect of {run.scenario.effect:g}, by number of groups.", partial(_power, index))
+            for index, run in enumerate(first.effects)
         ]
-        for index, outcome in enumerate(every[0].effects):
-            caption = f"Power at an effect of {outcome.scenario.effect:g}, by number of groups."
-            blocks.append(self._table(caption, partial(_power_cell, index)))
-        settings = every[0].experiment.design
         small_print = (
-            f"The outcome is {describe.outcome(every[0].experiment)}. At least {settings.reps:,} repetitions each; "
+            f"The outcome is {describe.outcome(first.experiment)}. At least {settings.reps:,} repetitions each; "
             f"seed {settings.seed}. Two-stage designs spend the same animals as the standard one."
         )
-        notes = [Paragraph(note, "note") for note in [*self.notes(), small_print]]
-        return [*blocks, *notes, self.lights_plot(), self.error_plot()]
+        return [*tables, *(Paragraph(note, "note") for note in [*self.cautions(), small_print])]
 
-    def lights_table(self, rating: Rating = _null_rating) -> Tabular:
-        caption = "Lights, by number of groups. A ? marks a borderline one."
+    @property
+    def _every(self) -> list[Evaluation]:
+        return [cell for cells in self.cells for cell in cells]
+
+    def _changed_limits(self) -> list[str]:
+        return list(dict.fromkeys(text for cell in self._every for text in describe.changed_limits(cell.experiment)))
+
+    def lights_table(self, rating: Rating = _null_rating, what: str = "Lights") -> Tabular:
+        caption = f"{what}, by number of groups. A ? marks a borderline one."
         return self._table(caption, lambda cell, design: _marked(*rating(cell, design)))
 
-    def lights_plot(self, name: str = "lights", rating: Rating = _null_rating, state: str = "no true effect") -> Plot:
+    def lights_plot(
+        self,
+        name: str = "lights",
+        rating: Rating = _null_rating,
+        state: str = "no true effect",
+        what: str = "Traffic lights",
+    ) -> Plot:
         rows, columns = len(self.cells), len(self.cells[0])
         size = min(2.2 + 0.72 * columns, 14.0), min(1.7 + 0.7 * rows, 14.0)
-        caption = f"Traffic lights with {state}: G green, Y yellow, R red, ? borderline, {ABSENT} not possible."
+        caption = f"{what} with {state}: G green, Y yellow, R red, ? borderline, {ABSENT} not possible."
         return Plot(name, caption, partial(self._draw_lights, rating), (max(size[0], 5.0), size[1]))
 
     def error_plot(self, name: str = "mse", figure: str = "mse") -> Plot:
@@ -135,5 +169,5 @@ def _marked(text: str, is_borderline: bool) -> str:
     return f"{text}?" if is_borderline else text
 
 
-def _power_cell(effect: int, cell: Evaluation, design: str) -> str:
-    return percent(cell.effects[effect].figure(design, "power").value)
+def _power(effect: int, cell: Evaluation, design: str) -> str:
+    return finding.power(cell, design, cell.effects[effect])

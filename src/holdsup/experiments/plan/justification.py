@@ -6,8 +6,9 @@ from typing import Any
 
 from holdsup import __version__
 from holdsup.experiments.analysis.designs import DESIGNS
-from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.plan import describe, finding
 from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.verdict import chosen, verdict_on
 from holdsup.experiments.spec.experiment import Experiment
 from holdsup.experiments.spec.stages import with_reserve
 from holdsup.mentions import Command
@@ -25,10 +26,6 @@ _FACTS = {
 }
 
 
-def chosen(evaluation: Evaluation) -> str:
-    return evaluation.experiment.design.design or verdict.recommended(evaluation)
-
-
 def facts(experiment: Experiment) -> Bullets:
     return Bullets([f"{label}: {getattr(experiment.design, key) or 'not stated'}" for key, label in _FACTS.items()])
 
@@ -39,6 +36,7 @@ def justification(evaluation: Evaluation) -> Iterator[Block]:
         yield Paragraph(
             f"No design was chosen, so this describes the recommended one: {DESIGNS[design].in_sentence}.", "note"
         )
+    yield Paragraph(f"Verdict on this design. {' '.join(finding.headline(evaluation, design))}")
     yield _animals(experiment, design)
     yield Paragraph(_methods(evaluation, design))
     yield Heading("Assumptions", 2)
@@ -91,18 +89,19 @@ def _methods(evaluation: Evaluation, design: str) -> str:
         f"with its {counted(len(experiment.family), 'comparison')} and an outcome that is "
         f"{describe.outcome(experiment)}.",
         f"If no group differs, the reported effect has {light.error.value:.2f} times the squared error of "
-        f"{describe.yardstick(experiment)}. That rates {light.word} (green is up to {light.green_limit.value:.2f}).",
+        f"{describe.yardstick(experiment)}. That check is {light.word} (green is up to {light.green_limit.value:.2f}).",
         f"An effect is declared by {describe.power_test(experiment, design, evaluation.pool_critical.value)}; this "
         f"declares a false one in {percent(evaluation.null_rate(design).value, 1)} of experiments.",
     ]
     for outcome in evaluation.effects:
-        power, coverage = (percent(outcome.figure(design, name).value) for name in ("power", "coverage"))
+        power, coverage = finding.power(evaluation, design, outcome), percent(outcome.figure(design, "coverage").value)
         sentences.append(
-            f"With {describe.effect(outcome.scenario)}, the power is {power}, and the {describe.level(experiment)} "
-            f"interval covers the true value in {coverage} of experiments."
+            f"With {describe.effect(experiment, outcome.scenario)}, the power is {power}, and the "
+            f"{describe.level(experiment)} interval covers the true value in {coverage} of experiments."
         )
     if not evaluation.effects:
-        sentences.append("No effect size was assumed, so no power is claimed.")
+        unjudged = "" if verdict_on(evaluation, design).judges_size else ", and the size has not been judged"
+        sentences.append(f"No effect size was assumed, so no power is claimed{unjudged}.")
     elif settings.effect_source:
         sentences.append(f"Source of the effect size: {settings.effect_source.rstrip('.')}.")
     return " ".join(sentences)

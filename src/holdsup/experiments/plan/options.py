@@ -20,9 +20,11 @@ class Designing(CommandOptions, Resuming, overriding=DesignSpec):
 
 class PlanOptions(Designing):
     question = "How wrong will my best effect be?"
-    about = "The most striking of many comparisons is exaggerated. The lights rate that error under four designs."
+    about = "Gives a verdict on four designs, from their power and from how much they exaggerate the best effect."
     example = "holdsup plan --groups 24 --n 9 --effect 1.4"
     plots = ("lights", "estimates", "intervals", "p-values", "rejection-rates", "mse (of a grid)")
+
+    details: bool = option("Details", "Print the tables behind the verdict too.", default=False)
 
     if TYPE_CHECKING:  # a type checker cannot see the keys
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from holdsup.experiments.plan import describe, verdict
+from holdsup.experiments.plan import describe, finding
 from holdsup.experiments.plan.justification import facts, how_to_repeat, justification
 from holdsup.experiments.plan.plots import plan_plots
 from holdsup.experiments.plan.rows import plan_rows
-from holdsup.experiments.plan.tables import tables
+from holdsup.experiments.plan.tables import by_adjustment, tables
 from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.verdict import described, recommended, verdict_on
+from holdsup.mentions import Option
 from holdsup.report import Block, Bullets, Columns, Heading, Paragraph, Result
 from holdsup.report.tabled import by_column
 from holdsup.report.text import to_text
@@ -17,9 +19,10 @@ from holdsup.tables.settings import to_toml
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan(Result):
-    """How one experiment fares under each design."""
+    """How one experiment fares under each design. With `details`, its text holds the tables too."""
 
     evaluation: Evaluation
+    details: bool = False
 
     @property
     def title(self) -> str:
@@ -29,13 +32,19 @@ class Plan(Result):
         )
 
     @property
+    def verdict(self) -> str | None:
+        """The colour of the design as it was described, or None if its size has not been judged."""
+        verdict = verdict_on(self.evaluation, described(self.evaluation))
+        return verdict.colour if verdict.judges_size else None
+
+    @property
     def lights(self) -> dict[str, str]:
-        """The colour of each design that is possible."""
+        """The selection light of each design that is possible."""
         return {design: self.evaluation.light(design).colour for design in self.evaluation.designs}
 
     @property
     def recommended(self) -> str:
-        return verdict.recommended(self.evaluation)
+        return recommended(self.evaluation)
 
     def design_file(self) -> str:
         """The text of a design file that gives this plan again."""
@@ -45,19 +54,19 @@ class Plan(Result):
         return by_column(plan_rows(self.evaluation))
 
     def notes(self) -> list[str]:
-        return verdict.cautions(self.evaluation)
+        return [*describe.changed_limits(self.evaluation.experiment), *finding.cautions(self.evaluation)]
 
     def finding(self) -> list[Block]:
-        """The verdict, the lights, what they mean and what to change."""
+        """The verdict, each design's, and what to change."""
         evaluation = self.evaluation
         return [
-            Paragraph(verdict.headline(evaluation), "lead"),
-            verdict.lights(evaluation),
-            *(Paragraph(note, "note") for note in self.notes()),
-            Heading("What this means", 2),
-            Bullets(verdict.meaning(evaluation)),
+            Paragraph(" ".join(finding.headline(evaluation, described(evaluation))), "lead"),
+            *map(Paragraph, describe.changed_limits(evaluation.experiment)),
+            finding.lights(evaluation),
+            *map(Paragraph, finding.remarks(evaluation)),
+            *(Paragraph(note, "note") for note in finding.cautions(evaluation, with_impossible=False)),
             Heading("What to change", 2),
-            Bullets(verdict.changes(evaluation)),
+            Bullets(finding.changes(evaluation)),
         ]
 
     def figures(self) -> list[Block]:
@@ -69,12 +78,18 @@ class Plan(Result):
         )
         small_print = (
             f"{' '.join(describe.assumptions(experiment))} An effect is declared by: {'; '.join(tests)}. "
+            f"The error is relative to {describe.yardstick(experiment)}. "
             f"Seed {experiment.design.seed}; {counted(evaluation.failed, 'failed repetition')}."
         )
         return [*tables(evaluation), Paragraph(small_print, "note")]
 
     def summary(self) -> str:
-        return to_text([*self.finding(), *self.figures()])
+        if self.details:
+            return to_text([*self.finding(), *self.figures()])
+        settings = self.evaluation.experiment.design
+        adjustments = [by_adjustment(self.evaluation)] if len(settings.adjust) > 1 or "all" in settings.adjust else []
+        more = f"Seed {settings.seed}. {Option('details', True)} adds the tables, and a saved report has everything."
+        return to_text([*self.finding(), *adjustments, Paragraph(more, "note")])
 
     def blocks(self) -> list[Block]:
         experiment = self.evaluation.experiment

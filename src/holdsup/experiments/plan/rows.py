@@ -5,12 +5,12 @@ from typing import Any
 
 from holdsup.engine.tally import UNDEFINED
 from holdsup.experiments.analysis.designs import DESIGNS
-from holdsup.experiments.plan.classical_sizes import ClassicalSizes
 from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
+from holdsup.experiments.simulation.verdict import verdict_on
 
 _FIGURES = (
     "mse", "mse_vs_largest", "bias", "coverage", "coverage_vs_largest", "ci_length", "rejection_rate",
-    "best_winner_rate", "power", "exaggeration", "sign_error_rate",
+    "best_winner_rate", "power", "power_any", "exaggeration", "sign_error_rate",
 )  # fmt: skip
 
 
@@ -24,6 +24,8 @@ def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str,
     experiment, settings = evaluation.experiment, evaluation.experiment.design
     population, is_standard = outcome.scenario.population, not DESIGNS[design].is_staged
     light = evaluation.light(design) if outcome is evaluation.null else None
+    verdict = verdict_on(evaluation, design, outcome)
+    is_judged = verdict.judges_size and (outcome is evaluation.planned or not light)
 
     figures = {"relative_mse": light.error if light else UNDEFINED}
     names = _FIGURES if population.has_mean else (*_FIGURES, "median_abs_error")
@@ -46,6 +48,7 @@ def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str,
         "n2": 0 if is_standard else experiment.stages.costliest[1],
         "animals": experiment.animals(design),
         "animals_with_reserve": experiment.animals(design, settings.dropout),
+        "verdict": verdict.colour if is_judged else None,
         "light": light and light.colour,
         "borderline": light and light.is_borderline,
     }
@@ -53,11 +56,12 @@ def _row(evaluation: Evaluation, outcome: ScenarioRun, design: str) -> dict[str,
         row |= {name: value, f"{name}_mcse": mcse}
     if light:
         row |= {"green_limit": light.green_limit.value, "yellow_limit": light.yellow_limit.value}
+        row["reference_n"] = int(experiment.reference_n.min())
     if DESIGNS[design].declared_by == "calibrated t":
         row["critical_t"] = evaluation.pool_critical.value
     if is_standard and population.is_normal:
-        classical = ClassicalSizes.of(experiment, outcome.scenario)
+        classical = experiment.classical(outcome.scenario, welch=experiment.analysis.welch)
         for suffix, adjusted in (("", False), ("_adjusted", True)):
-            sizes = classical.figures(settings.power, settings.width, adjusted=adjusted)
+            sizes = classical.figures(experiment.wanted_power, settings.width, adjusted=adjusted)
             row |= {name + suffix: value for name, value in sizes.items()}
     return row | {"reps": outcome.reps, "failed": outcome.failed(design), "seed": settings.seed}

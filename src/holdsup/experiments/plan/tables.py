@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from holdsup.engine.tally import Estimate
 from holdsup.experiments.analysis.designs import LABELS
 from holdsup.experiments.plan import describe
-from holdsup.experiments.plan.classical_sizes import ClassicalSizes
 from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun
 from holdsup.report import Block, Tabular
 from holdsup.report.wording import ABSENT, number
@@ -29,6 +28,7 @@ def share(figure: Estimate) -> str:
 
 _ROWS: dict[str, tuple[str, Callable[[Estimate], str]]] = {
     "power": ("Power", share),
+    "power_any": ("Any real effect wins", share),
     "best_winner_rate": ("Winner is a true best", share),
     "exaggeration": ("Exaggeration ratio", plain),
     "sign_error_rate": ("Wrong sign, if declared", share),
@@ -47,11 +47,12 @@ def tables(evaluation: Evaluation) -> Iterator[Block]:
     for outcome in evaluation.runs:
         yield by_design(evaluation, outcome)
     if settings.adjust:
-        yield _by_adjustment(evaluation)
+        yield by_adjustment(evaluation)
     if experiment.null.population.is_normal:
         for scenario in experiment.effects or [experiment.null]:
             has_effect = bool(experiment.effects or settings.effect)
-            yield ClassicalSizes.of(experiment, scenario).table(settings.power, settings.width, has_effect=has_effect)
+            classical = experiment.classical(scenario, welch=experiment.analysis.welch)
+            yield classical.table(experiment.wanted_power, settings.width, has_effect=has_effect)
 
 
 def by_design(evaluation: Evaluation, outcome: ScenarioRun) -> Tabular:
@@ -66,12 +67,12 @@ def by_design(evaluation: Evaluation, outcome: ScenarioRun) -> Tabular:
             rows.append([label, *map(show, figures)])
     if is_null:
         rows.append(["False effect declared", *(share(evaluation.null_rate(design)) for design in designs)])
-    state = "no true effect" if is_null else describe.effect(outcome.scenario)
+    state = "no true effect" if is_null else describe.effect(evaluation.experiment, outcome.scenario)
     caption = f"With {state}: {outcome.reps:,} repetitions, ± Monte Carlo standard error."
     return Tabular(["", *(LABELS[design] for design in designs)], rows, caption)
 
 
-def _by_adjustment(evaluation: Evaluation) -> Tabular:
+def by_adjustment(evaluation: Evaluation) -> Tabular:
     header = ["Adjustment", "Null: rejects", "Null: mean p"]
     for outcome in evaluation.effects:
         header += [f"{outcome.scenario.effect:.3g}: power", f"{outcome.scenario.effect:.3g}: mean p"]

@@ -1,21 +1,18 @@
 """What is the fewest animals that will do?"""
 
-import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from holdsup.engine import Runner
 from holdsup.errors import InputError, between
 from holdsup.experiments.analysis.designs import DESIGNS
-from holdsup.experiments.plan.classical_sizes import ClassicalSizes
 from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Frontier, Goal
 from holdsup.experiments.search.options import SearchOptions
 from holdsup.experiments.search.result import SearchResult
-from holdsup.experiments.simulation.evaluation import Evaluation, evaluate, method_of
+from holdsup.experiments.simulation.evaluation import METHOD, Evaluation, evaluate
 from holdsup.experiments.spec.design_file import read_designs
-from holdsup.experiments.spec.experiment import MAX_DRAWN_ANIMALS, Experiment, grid_of, resolve
-from holdsup.experiments.spec.keys import DEFAULT_POWER, MAX_N, DesignSpec, GroupSpec
+from holdsup.experiments.spec.experiment import MAX_DRAWN_ANIMALS, grid_of, resolve
+from holdsup.experiments.spec.keys import MAX_N, DesignSpec, GroupSpec
 from holdsup.mentions import Option
 from holdsup.options import command
 from holdsup.options.shared import Resuming
@@ -26,7 +23,7 @@ _CHANGES = (0.8, 1.25)
 
 @command(SearchOptions)
 def search(options: SearchOptions) -> SearchResult:
-    """Find the fewest animals that give a green light and the wanted power or interval length.
+    """Find the fewest animals whose verdict is green, for the wanted power or interval length.
 
     Group and stage sizes are what is searched for, so given ones are ignored.
 
@@ -37,25 +34,26 @@ def search(options: SearchOptions) -> SearchResult:
     """
     design, max_animals, vary_weight = _one_design(options), options.max_animals, options.vary_weight
     between("max_animals", max_animals, 4, min(MAX_N, MAX_DRAWN_ANIMALS // 2), ends=True)
-    goal = Goal(design.power or (None if design.width else DEFAULT_POWER), design.width, design.alpha)
     experiment = resolve(design)
+    needs_power = experiment.effects or design.power or not design.width
+    goal = Goal(experiment.wanted_power if needs_power else None, design.width, design.alpha)
     if len(experiment.effects) > 1 or (goal.power and not experiment.effects and not design.effect):
         wanted = f"as in {Option('effect', 1.4)}, or an interval length with {Option('width')}"
         raise InputError(f"Give one effect to plan for, {wanted}.", "effect")
     if not experiment.null.population.has_mean:
         no_mean = f"the mean of {design.distribution.title()} outcomes gets no more precise with more animals"
         return SearchResult(experiment, goal, obstacle=no_mean)
-    reference_n = _reference_n(experiment, goal)
-    if not 2 * reference_n <= max_animals:
-        too_many = f"even one comparison would need over {max_animals:,} animals"
-        reason = too_many if experiment.effects or not goal.power else "the effect is 0"
-        return SearchResult(experiment, goal, obstacle=reason)
-    experiment = resolve(design.replaced(light=design.light.replaced(reference_n=int(reference_n))))
+    if goal.power and (not experiment.effects or experiment.is_harm(experiment.effects[0])):
+        harm = f"the effect is a harm, since {design.benefit} is better"
+        return SearchResult(experiment, goal, obstacle=harm if experiment.effects else "the effect is 0")
+    if 2 * experiment.classical_n > max_animals:
+        return SearchResult(experiment, goal, obstacle=f"even one comparison would need over {max_animals:,} animals")
 
-    settings = design.keys() | {"search": [vary_weight, max_animals]} | method_of([experiment])
+    settings = design.keys() | {"search": [vary_weight, max_animals]} | METHOD
     with Runner(seed=design.seed, settings=settings, **options.keywords(Resuming)) as runner:
         frontier = Frontier(experiment, goal, runner, max_animals)
-        designs = tuple(DESIGNS) if design.design is None else (design.design,)
+        is_open = design.design is None and len(experiment.family) > 1
+        designs = tuple(DESIGNS) if is_open else (design.design or "standard",)
         baseline = _explore(frontier, designs, WEIGHTS if vary_weight else (design.weight,))
         best = frontier.confirmed(designs)
         sensitivity = {} if best is None else _sensitivity(best, runner)
@@ -75,18 +73,10 @@ def _one_design(options: SearchOptions) -> DesignSpec:
     # Any size will do to resolve the design, as long as it fills whole clusters.
     placeholder = 2 * (design.clusters.size if design.clusters else 1)
     design = design.replaced(groups=groups, n=[placeholder], n1=None, n2=None)
+    design = design.replaced(light=design.light.replaced(yardstick="classical"))
     if len(grid_of(design)) > 1:
         raise InputError("search takes one number of groups, not a grid.", "groups")
     return design
-
-
-def _reference_n(experiment: Experiment, goal: Goal) -> float:
-    """The classical size of one planned comparison, so that adding animals cannot move the light's yardstick."""
-    alone = replace(experiment, design=experiment.design.replaced(test=None, adjust=[]))
-    sizes = ClassicalSizes.of(alone, experiment.effects[0] if experiment.effects else experiment.null)
-    figures = sizes.figures(goal.power, goal.width, adjusted=False)
-    needed = [figures[name] for name, target in (("n_for_power", goal.power), ("n_for_width", goal.width)) if target]
-    return math.nan if any(map(math.isnan, needed)) else max(needed)
 
 
 def _explore(frontier: Frontier, designs: tuple[str, ...], weights: tuple[float, ...]) -> Candidate | None:

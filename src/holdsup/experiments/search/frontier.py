@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from holdsup.engine import Runner
 from holdsup.experiments.simulation.evaluation import Evaluation, ScenarioRun, evaluate
+from holdsup.experiments.simulation.verdict import least_coverage
 from holdsup.experiments.spec.experiment import Experiment
 
 # A design that needs more than this many times the best one's animals is not pursued.
@@ -37,7 +38,7 @@ class Goal:
 
     @property
     def coverage(self) -> float:
-        return min(0.9, 1 - 2 * self.alpha)
+        return least_coverage(self.alpha)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from holdsup.errors import InputError
 from holdsup.experiments.analysis.designs import DESIGNS, LABELS
-from holdsup.experiments.plan import describe
+from holdsup.experiments.plan import describe, finding
 from holdsup.experiments.plan.justification import facts, how_to_repeat, justification
 from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Goal
 from holdsup.experiments.simulation.evaluation import Evaluation
+from holdsup.experiments.simulation.verdict import verdict_on
 from holdsup.experiments.spec.experiment import Experiment
+from holdsup.mentions import Command, Option
 from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import BLACK, GREY, MARKERS
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 _FIGURES = ("power", "ci_length", "coverage", "bias")
 _COLUMNS = (
     "design", "n1", "n2", "weight", "animals", "animals_with_reserve", "light", "relative_mse", "null_rate",
-    *_FIGURES, "power_mcse", "confirmed", "reference_n", "reps", "seed",
+    *_FIGURES, "power_mcse", "confirmed", "reference_n", "reps", "seed", "verdict", "power_any",
 )  # fmt: skip
 _FILL = {"green": "full", "yellow": "bottom", "red": "none"}
 
@@ -63,7 +65,7 @@ class SearchResult(Result):
         return {name: [row[name] for row in rows] for name in _COLUMNS}
 
     def notes(self) -> list[str]:
-        return [self._unreachable()] if self.best is None else []
+        return [self._unreachable()] if self.best is None else describe.changed_limits(self.experiment)
 
     def summary(self) -> str:
         return to_text(self.finding())
@@ -82,29 +84,26 @@ class SearchResult(Result):
 
     def finding(self) -> list[Block]:
         """The best design, its rivals, its sensitivity and the plot of all that were tried."""
-        caption = "Every design that was tried. Full markers are green, half-full ones yellow and open ones red."
+        caption = "Every design that was tried, by verdict. Full markers are green, half-full yellow and open red."
         plots = [Plot("animals", caption, self._draw, (7.0, 4.4))] if self.tried else []
         if self.best is None:
             return [Paragraph(self._unreachable(), "lead"), *plots]
-        best, design = self.best, self.best.sizes.design
+        best = self.best
         cheapest = {each.sizes.design: each for each in reversed(self.candidates)}
         rivals = [(self._label(each), each.evaluation) for each in sorted(cheapest.values(), key=self.candidates.index)]
         if self.baseline is not None and not self.baseline.will_do:
             rivals.append(("Standard, for comparison", self.baseline.evaluation))
         changed = [("As planned", best.evaluation), *self.sensitivity.items()]
         guards = (
-            f"Green is judged against one planned comparison with {self.experiment.design.light.reference_n} animals a "
-            f"group, the classical size. A design must also keep false effects at {self.goal.alpha:g} and cover the "
+            f"The winner's error is judged against {describe.yardstick(self.experiment)}, as in {Command('plan')}. "
+            f"A design must also keep false effects at {self.goal.alpha:g} and cover the "
             f"truth in {percent(self.goal.coverage)} of experiments, and clear each target by two Monte Carlo errors. "
             f"{counted(len(self.tried), 'design')} were tried on common random numbers, and the best was confirmed on "
             f"{best.outcome.reps:,} fresh repetitions. Seed {self.experiment.design.seed}."
         )
         return [
-            Paragraph(
-                f"The fewest animals that are green and reach {self._wanted()}: {best.animals:,}, with "
-                f"{DESIGNS[design].in_sentence}. {self._saving(best)}",
-                "lead",
-            ),
+            Paragraph(f"{self._lead(best)} {self._saving(best)}".strip(), "lead"),
+            *map(Paragraph, self.notes()),
             Paragraph(self._instructions(best)),
             self._table(
                 rivals, f"The smallest of each design that will do, if within {percent(RIVAL_RATIO - 1)} of the best."
@@ -128,10 +127,24 @@ class SearchResult(Result):
             **{name: candidate.figure(name) for name in _FIGURES},
             "power_mcse": candidate.outcome.figure(design, "power").mcse,
             "confirmed": candidate is self.best,
-            "reference_n": settings.light.reference_n,
+            "reference_n": int(evaluation.experiment.reference_n[0]),
             "reps": settings.reps,
             "seed": settings.seed,
+            "verdict": verdict_on(evaluation, design).colour,
+            "power_any": candidate.figure("power_any"),
         }
+
+    def _lead(self, best: Candidate) -> str:
+        evaluation, design, gains = best.evaluation, best.sizes.design, []
+        if evaluation.effects:
+            effect = describe.effect(evaluation.experiment, evaluation.planned.scenario)
+            gains.append(f"the chance of detecting {effect} is {finding.power(evaluation, design)}")
+        if self.goal.width:
+            gains.append(f"the interval is about {number(best.figure('ci_length'))} long")
+        return (
+            f"{verdict_on(evaluation, design).colour.capitalize()}: {best.animals:,} animals are the fewest that will "
+            f"do, and with {DESIGNS[design].in_sentence} {joined(gains)}."
+        )
 
     def _wanted(self) -> str:
         power, width = self.goal.power, self.goal.width
@@ -142,20 +155,22 @@ class SearchResult(Result):
         text = f"The target of {self._wanted()} cannot be reached: {self.obstacle}."
         if self.tried and self.goal.power:
             top = max(self.tried, key=lambda each: each.figure("power"))
-            light = top.evaluation.light(top.sizes.design).colour
+            light = verdict_on(top.evaluation, top.sizes.design).colour
             text += f" The most power found was {percent(top.figure('power'))}, with {top.animals:,} animals ({light})."
         return text
 
     def _saving(self, best: Candidate) -> str:
         if self.baseline is None:
             return "No standard design within the limit reaches that."
-        standard, light = self.baseline.animals, self.baseline.evaluation.light("standard").colour
+        standard, light = self.baseline.animals, verdict_on(self.baseline.evaluation, "standard").colour
         if best.sizes == self.baseline.sizes:
-            return "No two-stage design needs fewer."
+            is_open = self.experiment.design.design is None and len(self.experiment.family) > 1
+            return "No two-stage design needs fewer." if is_open else ""
         gap = standard - best.animals
         change = f"saves {counted(gap, 'animal')} ({percent(gap / standard)})" if gap >= 0 else f"costs {-gap:,} more"
         return (
-            f"That {change} against the {standard:,} that the standard design needs for the same, with a {light} light."
+            f"That {change} against the {standard:,} with which the standard design reaches {self._wanted()}, "
+            f"{'also with' if light == 'green' else 'but with'} a {light} verdict."
         )
 
     def _instructions(self, best: Candidate) -> str:
@@ -163,6 +178,8 @@ class SearchResult(Result):
         text = f"What to do: {describe.procedure(experiment, design)}."
         if dropout := experiment.design.dropout:
             text += f" With reserves for {percent(dropout)} dropout, that is {experiment.animals(design, dropout):,}."
+        if best.sizes.n2:
+            text += f" Analyse it with {Command('confirm')} and {Option('design', design)}."
         if not self.goal.power and best.sizes.n2:
             text += " Interval length says nothing about picking the right winner; for that, ask for power too."
         return text
@@ -176,11 +193,11 @@ class SearchResult(Result):
             experiment, outcome = evaluation.experiment, evaluation.planned
             design = evaluation.designs[0]
             power, length, coverage, _ = (outcome.figure(design, name).value for name in _FIGURES)
-            sizes, light = describe.sizes(experiment, design), evaluation.light(design).colour
+            sizes, light = describe.sizes(experiment, design), verdict_on(evaluation, design).colour
             animals = f"{experiment.animals(design):,}"
             return [sizes, light, animals, percent(power, 1), percent(coverage), number(length)]
 
-        header = ["", "Groups × n", "Light", "Animals", "Power", "Coverage", "Length"]
+        header = ["", "Groups × n", "Verdict", "Animals", "Power", "Coverage", "Length"]
         return Tabular(header, [[label, *cells(evaluation)] for label, evaluation in rows], caption, labels=3)
 
     def _draw(self, ax: "Axes") -> None:
@@ -194,7 +211,7 @@ class SearchResult(Result):
                     (each.animals, each.figure(measure))
                     for each in self.tried
                     if each.sizes.design == design
-                    and each.evaluation.light(design).colour == colour
+                    and verdict_on(each.evaluation, design).colour == colour
                     and each.animals <= widest
                 ]
                 edge, thickness = (LIGHT_COLOURS[colour], 1) if colour == "red" else (BLACK, 0.5)

@@ -1,28 +1,34 @@
 """Runs experiments on the engine: the null until each light is decided, then the effects."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from holdsup.engine import Runner, Tally, tally
+from holdsup.engine import Runner, Tally, Work, tally
 from holdsup.engine.runner import stream
 from holdsup.engine.tally import UNDEFINED, Estimate
 from holdsup.errors import InputError
 from holdsup.experiments.analysis.designs import DESIGNS
+from holdsup.experiments.outcomes import Normal
+from holdsup.experiments.simulation.critical import calibrating_trials, pool_critical, pool_level
 from holdsup.experiments.simulation.lights import TrafficLight
 from holdsup.experiments.simulation.scores import Scoring
 from holdsup.experiments.simulation.trial import Draws, SimulatedTrial
-from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
+from holdsup.experiments.spec.experiment import Experiment, TrueState
 from holdsup.experiments.spec.keys import DEFAULT_MAX_REPS
 from holdsup.mentions import Option
 from holdsup.stats.experiments.adjustments import ADJUSTMENTS
 from holdsup.stats.experiments.contrasts import Family
 from holdsup.stats.experiments.max_t import max_t
 
+# For a checkpoint's settings. Raise it whenever the same input comes to be tallied differently.
+METHOD = {"method": 3}
 MAX_CORE_HOURS = 24
+# The yellow limit hardly changes beyond so many units a group.
+_LARGE_REFERENCE = 50
 _REFERENCE_FAMILY = 1000
 _MOST_DRAWN = 10_000
 
@@ -52,11 +58,15 @@ class ScenarioRun:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`references` maps a number of groups to the standard design's outcome with that many."""
+    """`references` maps a number of groups to the standard design's outcome with that many.
+
+    `calibrations` give repeat-and-pool its critical value. They start with the null, if its SDs are equal and normal.
+    """
 
     experiment: Experiment
     null: ScenarioRun
     references: dict[int, ScenarioRun]
+    calibrations: Sequence[ScenarioRun] = ()
     effects: Sequence[ScenarioRun] = ()
 
     @property
@@ -94,22 +104,18 @@ class Evaluation:
 
     @cached_property
     def pool_critical(self) -> Estimate:
-        """The |t| of the pooled data that the winner exceeds in a share α of experiments under the null."""
-        strengths = self.null.totals.get("pool/strength")
-        return UNDEFINED if strengths is None else tally.quantile(strengths, 1 - self.experiment.design.alpha)
+        """What the pooled data's t must exceed."""
+        totals = [each.totals for each in self.calibrations]
+        return pool_critical(totals, self.experiment.analysis) if totals else UNDEFINED
 
     def null_rate(self, design: str) -> Estimate:
         """How often the test that power uses declares an effect when there is none."""
-        alpha = self.experiment.design.alpha
-        if DESIGNS[design].declared_by == "calibrated t":  # α, to within the error of its critical value
-            return Estimate(alpha, math.sqrt(alpha * (1 - alpha) / self.null.reps))
-        return self.null.figure(design, "declared")
-
-
-def method_of(experiments: Iterable[Experiment]) -> dict[str, int]:
-    """For a checkpoint's settings. Method 1 adjusted the pooled p of Welch's winner by Dunnett's or Tukey's method."""
-    unpooled = (each.analysis for each in experiments if each.analysis.test != "pooled")
-    return {"method": 2} if any(ADJUSTMENTS[name].is_joint for each in unpooled for name in each.adjustments) else {}
+        if DESIGNS[design].declared_by != "calibrated t":
+            return self.null.figure(design, "declared")
+        if list(self.calibrations) == [self.null]:  # the level itself, to within the error of the critical value
+            level = pool_level(self.experiment.analysis)
+            return Estimate(level, math.sqrt(level * (1 - level) / self.null.reps))
+        return tally.share_above(self.null.totals["pool/strength"], self.pool_critical.value)
 
 
 def evaluate(
@@ -146,7 +152,12 @@ def _not_yet_run(experiment: Experiment, designs: Collection[str], seed: int) ->
         ratio = max_t(analysis.family, n / population.per_cluster, population.pooled_df(n)).tabulated_ratio()
     scoring = Scoring.under_null(population, analysis, experiment.reference_n)
     trial = SimulatedTrial(population, analysis, n, scoring, possible, experiment.stages, ratio)
-    return Evaluation(experiment, ScenarioRun(experiment.null, trial, seed), dict(_references(experiment, trial)))
+    null, calibrations = ScenarioRun(experiment.null, trial, seed), []
+    if "pool" in possible:
+        calibrations = [replace(null, trial=each) for each in calibrating_trials(trial)]
+        if type(population) is Normal and not np.ptp(population.scale):
+            calibrations[0] = null
+    return Evaluation(experiment, null, dict(_references(experiment, trial)), calibrations)
 
 
 def _check_work(evaluations: Sequence[Evaluation]) -> None:
@@ -160,27 +171,32 @@ def _references(experiment: Experiment, trial: SimulatedTrial) -> Iterator[tuple
     """The standard design with all pairs of a few groups, at the experiment's typical n and spread."""
     rule, step = experiment.design.light, trial.population.per_cluster
     for groups in sorted({rule.green_groups, rule.yellow_groups} - {2}):
-        n = np.full(groups, max(round(float(np.median(experiment.reference_n)) / step), 2) * step)
+        typical = min(np.median(experiment.reference_n), max(np.median(experiment.n), _LARGE_REFERENCE * step))
+        n = np.full(groups, max(round(float(typical) / step), 2) * step)
         scale = np.full(groups, np.median(trial.population.scale))
-        population = replace(trial.population, location=np.zeros(groups), scale=scale)
-        analysis = replace(trial.analysis, family=Family.all_pairs(groups))
+        population = replace(trial.population, location=np.zeros(groups), scale=scale, facing=1)
+        analysis = replace(trial.analysis, family=Family.all_pairs(groups), direction=0)
         small = SimulatedTrial.for_relative_error(population, analysis, n)
         yield groups, ScenarioRun(experiment.null, small, experiment.design.seed)
 
 
 def _extended(evaluations: Sequence[Evaluation], reps: Sequence[int], runner: Runner, family: int) -> list[Evaluation]:
-    works = []
+    works: dict[ScenarioRun, Work] = {}
     for each, more in zip(evaluations, reps, strict=True):
-        works.append(each.null.trial.work(more, each.null.reps, family))
-        works += [r.trial.work(more, r.reps, _REFERENCE_FAMILY + family) for r in each.references.values()]
-    totals = iter(runner.run(works))
-
-    def grown(outcome: ScenarioRun, more: int) -> ScenarioRun:
-        return replace(outcome, reps=outcome.reps + more, totals=tally.add(outcome.totals, next(totals)))
-
+        works |= {run: run.trial.work(more, run.reps, family) for run in (each.null, *each.calibrations)}
+        works |= {run: run.trial.work(more, run.reps, _REFERENCE_FAMILY + family) for run in each.references.values()}
+    grown = {
+        run: replace(run, reps=run.reps + work.reps, totals=tally.add(run.totals, totals))
+        for (run, work), totals in zip(works.items(), runner.run(list(works.values())), strict=True)
+    }
     return [
-        Evaluation(each.experiment, grown(each.null, more), {k: grown(r, more) for k, r in each.references.items()})
-        for each, more in zip(evaluations, reps, strict=True)
+        Evaluation(
+            each.experiment,
+            grown[each.null],
+            {groups: grown[run] for groups, run in each.references.items()},
+            [grown[run] for run in each.calibrations],
+        )
+        for each in evaluations
     ]
 
 
@@ -192,7 +208,13 @@ def _further_reps(evaluation: Evaluation) -> int:
 
 
 def _before_effect(evaluation: Evaluation, scenario: TrueState) -> ScenarioRun:
-    null, truths = evaluation.null.trial, true_effects(evaluation.experiment.family, scenario.population)
-    scoring = replace(null.scoring, truths=truths, critical=evaluation.pool_critical)
+    null, experiment = evaluation.null.trial, evaluation.experiment
+    scoring = replace(
+        null.scoring,
+        truths=experiment.truths(scenario),
+        sought=experiment.sought(scenario),
+        facing=scenario.population.facing,
+        critical=evaluation.pool_critical,
+    )
     trial = replace(null, population=scenario.population, scoring=scoring)
     return ScenarioRun(scenario, trial, evaluation.null.seed, evaluation.experiment.design.reps)

@@ -20,22 +20,27 @@ _MEDIANS_WITHOUT_A_MEAN = ("relative_error", "median_abs_error", "ci_length", "e
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
-    """`truths` and `yardsticks` are (contrasts,): the true value, and the error if it were chosen in advance.
+    """The arrays are (contrasts,): the true value, the error if it were chosen in advance, and the true sign of each
+    contrast that carries the stated effect.
 
     `critical` is the calibrated |t|, once the null has given it. Unless `is_full`, only the relative error is tallied.
     """
 
     truths: Floats
     yardsticks: Floats
+    sought: Floats
     alpha: float
+    direction: int
     has_mean: bool
+    facing: int = 1
     critical: Estimate | None = None
     is_full: bool = True
 
     @classmethod
     def under_null(cls, population: Population, analysis: FamilyAnalysis, reference_n: Floats) -> "Scoring":
         yardsticks = np.sqrt(population.squared_errors(analysis.family, reference_n))
-        return cls(np.zeros(len(yardsticks)), yardsticks, analysis.alpha, population.has_mean)
+        none = np.zeros(len(yardsticks))
+        return cls(none, yardsticks, none, analysis.alpha, analysis.direction, population.has_mean, population.facing)
 
     def tally(
         self, winners: Mapping[str, Reported], adjusted: Mapping[str, AdjustedWinner], ignoring_clusters: Floats | None
@@ -50,8 +55,9 @@ class Scoring:
                 sound = {name: AdjustedWinner._make(part[kept] for part in each) for name, each in adjusted.items()}
                 deciding = next(iter(sound.values()))
                 scores |= self._by_adjustment(sound) | self._decisions(won, deciding.p <= self.alpha)
+                scores |= {"power": moments(deciding.finds)} if self.truths.any() else {}
             elif self.is_full and declared_by == "interval":
-                scores |= self._decisions(won, (won.lower > 0) | (won.upper < 0))
+                scores |= self._decisions(won, won.excludes_zero(self.direction))
             elif self.is_full:
                 scores |= self._calibrated(won)
             totals |= {f"{design}/{name}": score for name, score in scores.items()}
@@ -80,14 +86,16 @@ class Scoring:
         """Of the estimate and its interval, declared or not."""
         truth, largest = self.truths[won.contrast], np.abs(self.truths).max()
         # Each winner is turned so that its true effect is not negative.
-        side = np.where(truth < 0, -1.0, 1.0)
+        side = np.where(truth == 0, self.facing, np.sign(truth))
         error, length = side * (won.estimate - truth), won.upper - won.lower
         relative = error / self.yardsticks[won.contrast]
         scores = {"relative_error": moments(relative**2) if self.has_mean else histogram(np.abs(relative))}
         if not self.is_full:
             return scores
         if self.has_mean:
-            scores |= {"mse": moments(error**2), "bias": moments(error), "ci_length": moments(length)}
+            # Beside real effects, a winner without one has no direction in which it could be exaggerated.
+            directed = error * (truth != 0) if largest and not self.direction else error
+            scores |= {"mse": moments(error**2), "bias": moments(directed), "ci_length": moments(length)}
             scores["mse_vs_largest"] = moments((side * won.estimate - largest) ** 2)
         else:
             unit = self.yardsticks.mean()
@@ -95,19 +103,20 @@ class Scoring:
         for name, value in (("coverage", truth), ("coverage_vs_largest", side * largest)):
             scores[name] = moments((won.lower <= value) & (value <= won.upper))
         if largest:
-            scores["best_winner_rate"] = moments(np.abs(truth) >= largest * (1 - 1e-9))
-        return scores | {"rejection_rate": moments((won.lower > 0) | (won.upper < 0))}
+            merits = self.direction * self.truths if self.direction else np.abs(self.truths)
+            scores["best_winner_rate"] = moments(merits[won.contrast] >= merits.max() - 1e-9 * largest)
+        return scores | {"rejection_rate": moments(won.excludes_zero())}
 
     def _by_adjustment(self, adjusted: Mapping[str, AdjustedWinner]) -> Tally:
         scores = {}
-        for name, (contrast, estimate, p) in adjusted.items():
+        for name, (_, _, p, finds) in adjusted.items():
             scores[f"rejection_rate_{name}"], scores[f"p_adjusted_{name}"] = moments(p <= self.alpha), moments(p)
-            scores[f"power_{name}"] = moments((np.sign(self.truths)[contrast] * estimate > 0) & (p <= self.alpha))
+            scores[f"power_{name}"] = moments(finds)
         return scores
 
     def _calibrated(self, won: Reported) -> Tally:
         """The critical value is simulated too, so the figures are also tallied one standard error either side of it."""
-        strength = np.abs(won.test.t)
+        strength = won.strength(self.direction)
         if self.critical is None:
             return {"strength": histogram(strength)}
         critical, error = self.critical
@@ -125,7 +134,8 @@ class Scoring:
         real = declared & (truth != 0)
         ratio = won.estimate[real] / truth[real]
         return {
-            f"power{suffix}": moments(real & (np.sign(truth) * won.estimate > 0)),
+            f"power{suffix}": moments(declared & (self.sought[won.contrast] * won.estimate > 0)),
+            f"power_any{suffix}": moments(real & (np.sign(truth) * won.estimate > 0)),
             f"exaggeration{suffix}": moments(np.abs(ratio)) if self.has_mean else histogram(np.abs(ratio)),
             f"sign_error_rate{suffix}": moments(ratio < 0),
         }

@@ -30,7 +30,10 @@ class Draws:
 
 @dataclass(frozen=True, eq=False)
 class SimulatedTrial:
-    """One experiment in one scenario. `joint_ratio` is tabulated once, for Dunnett's and Tukey's methods."""
+    """One experiment in one scenario. `joint_ratio` is tabulated once, for Dunnett's and Tukey's methods.
+
+    `uneven_n2` takes the place of the stages' n2 for winners of that many groups, as real second stages may need.
+    """
 
     population: Population
     analysis: FamilyAnalysis
@@ -39,6 +42,7 @@ class SimulatedTrial:
     designs: tuple[str, ...] = ("standard",)
     stages: Stages | None = None
     joint_ratio: Ratio | None = None
+    uneven_n2: tuple[int, ...] = ()
 
     @classmethod
     def for_relative_error(cls, population: Population, analysis: FamilyAnalysis, n: Indices) -> "SimulatedTrial":
@@ -59,8 +63,9 @@ class SimulatedTrial:
     @property
     def _cells(self) -> int:
         """The numbers that one repetition keeps in memory at once."""
-        animals = max(int(self.n.sum()), self.stages.animals() if self.stages else 0)
-        return animals if self.population.needs_animals else len(self.n)
+        if not self.population.needs_animals:
+            return len(self.n)
+        return max(int(self.n.sum()), self.stages.animals() if self.stages else 0)
 
     def work(self, reps: int, start: int = 0, family: int = 0) -> Work:
         """The chunks, and so the random numbers, do not depend on the adjustments."""
@@ -92,9 +97,12 @@ class SimulatedTrial:
         draws = Draws({name: DESIGNS[name].estimate(picked) for name in designs})
         if self.scoring.is_full:
             standard = draws.winners.get("standard") or DESIGNS["standard"].estimate(picked)
-            draws.adjusted |= analysis.adjust_winners(sample, picked.winners, standard.test, self.joint_ratio)
+            sought = self.scoring.sought
+            draws.adjusted |= analysis.adjust_winners(sample, picked.winners, standard.test, self.joint_ratio, sought)
             if self.population.has_clusters:
-                draws.ignoring_clusters = analysis.test_each(naive, analysis.winners(naive)).p * len(analysis.family)
+                won = analysis.winners(naive)
+                p = analysis.doubt(naive, analysis.test_each(naive, won), won)
+                draws.ignoring_clusters = p * len(analysis.family)
         return draws
 
     def _two_stages(
@@ -107,7 +115,8 @@ class SimulatedTrial:
         for width, n2 in stages.n2.items():
             rows = np.flatnonzero(family.widths[winners] == width) if len(stages.n2) > 1 else slice(None)
             groups = family.members[:width].take(winners[rows], axis=1)
-            repeated, _ = self.population.draw(generator, groups, np.full(width, n2), groups.shape[1])
+            sizes = np.full(width, self.uneven_n2 if width == len(self.uneven_n2) else n2)
+            repeated, _ = self.population.draw(generator, groups, sizes, groups.shape[1])
             picked = Picked(self.analysis, winners[rows], screened.repetitions(rows), repeated)
             for name in designs:
                 _, *figures = DESIGNS[name].estimate(picked)

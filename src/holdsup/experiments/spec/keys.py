@@ -2,7 +2,17 @@
 
 from typing import Annotated, Any
 
-from holdsup.experiments.options import ADJUSTMENTS, COMPARISONS, DESIGNS, T_TESTS, WEIGHT
+from holdsup.experiments.options import (
+    ADJUSTMENTS,
+    BENEFIT,
+    COMPARISONS,
+    DESIGNS,
+    FACTORIAL,
+    POOLING,
+    T_TESTS,
+    USUAL_TEST,
+    WEIGHT,
+)
 from holdsup.model.comparison_keys import Comparison, Magnitude, Name, Pair, Word
 from holdsup.options import Options, Section, Takes, option, varied
 from holdsup.options.limits import Within
@@ -17,7 +27,7 @@ OUTCOME = Section("Distribution and unequal groups", 1)
 _CAGES = Section("Cages, litters and dropout", 1)
 ANALYSIS = Section("Adjustments and own comparisons", 1)
 _STAGES = Section("Design and stage sizes", 1)
-TARGETS = Section("Targets for the smallest design", 1)
+TARGETS = Section("Targets", 1)
 _LIGHT = Section("Limits of the light", 1)
 REPORT = Section("Details for the report", 5)
 
@@ -26,7 +36,6 @@ Count = Annotated[int, Within(ge=1, le=MAX_N)]
 Repetitions = Annotated[int, Within(ge=100, le=10**9)]
 Spread = Annotated[float, Within(gt=0, le=1e30)]
 GroupCount = Annotated[int, Within(strict=True, ge=2, le=MAX_GROUPS)]
-_FAMILIES = {"main-effects": "main effects", "interactions": "interactions", "simple-effects": "simple effects"}
 
 
 class GroupSpec(Options):
@@ -51,7 +60,14 @@ class LightRule(Options):
     green_groups: GroupCount = option("Green up to", "The error of a standard design of this many groups.", default=2)
     yellow_groups: GroupCount = option("Yellow up to", "The same for the yellow light.", default=3)
     margin: Annotated[float, Within(ge=0, le=10)] = option("Margin", "The slack on both limits.", default=0.05)
-    reference_n: Size | None = option("Reference size", "The group size of those designs.", default=None, unset="n")
+    reference_n: Size | None = option(
+        "Reference size", "The group size of those designs.", default=None, unset="by the yardstick"
+    )
+    yardstick: str = option(
+        "Yardstick", "The classical size for the effect, or the design's own n.",
+        "Without an effect or a wanted length it is the design's own.",
+        default="classical", choices={"classical": "classical size", "own": "own n"},
+    )  # fmt: skip
 
 
 def _for_the_report(label: str, help: str) -> Any:
@@ -83,9 +99,10 @@ class DesignSpec(Options):
     )  # fmt: skip
     weight: Annotated[float, Within(ge=0, le=1)] = WEIGHT
     comparisons: list[Pair | Comparison | Word] = varied(
-        COMPARISONS, default=[], choices=COMPARISONS.choices | _FAMILIES, takes=Takes.WORDS
+        COMPARISONS, default=[], choices=COMPARISONS.choices | FACTORIAL, takes=Takes.WORDS
     )
     control: str | None = option("Control group", "Its name. Unnamed groups are G1, G2, …", default=None)
+    benefit: str | None = BENEFIT
 
     distribution: str = option(
         "Distribution", "The lognormal is skewed; the Cauchy has wild outliers.",
@@ -114,14 +131,15 @@ class DesignSpec(Options):
     )  # fmt: skip
     test: str | None = option(
         "Test", "The t-test that picks the winner.", "It also gives the intervals.",
-        default=None, unset="Welch, but pooled for Dunnett's and Tukey's methods",
-        section=ANALYSIS, choices=T_TESTS,
+        default=None, unset=USUAL_TEST, section=ANALYSIS, choices=T_TESTS,
     )  # fmt: skip
+    pooling: str = varied(POOLING, section=ANALYSIS)
     alpha: Annotated[float, Within(ge=1e-6, le=0.5)] = varied(ALPHA, section=ANALYSIS)
 
     design: str | None = option(
         "Design you will use", "The verdict and the report are about this one.",
-        default=None, unset="the recommended one", section=_STAGES, choices=DESIGNS,
+        "Without it, the justification describes the recommended design.",
+        default=None, unset="standard, with advice", section=_STAGES, choices=DESIGNS,
     )  # fmt: skip
     n1: Count | None = option(
         "Stage 1 size", "Animals per group.", default=None, unset="from the same budget", section=_STAGES
@@ -133,7 +151,7 @@ class DesignSpec(Options):
 
     power: Annotated[float, Within(gt=0, lt=1)] | None = option(
         "Wanted power", "The chance of finding the effect.",
-        "It is the target of the classical sizes and of a search, unless that is given only an interval length.",
+        "It is the target of the verdict, of the classical sizes and of a search.",
         default=None, unset=DEFAULT_POWER, section=TARGETS,
     )  # fmt: skip
     width: Spread | None = option(

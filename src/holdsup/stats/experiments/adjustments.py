@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import xlog1py
 
 from holdsup.stats.experiments import splits, stepwise
+from holdsup.stats.experiments.calibration import Calibration
 from holdsup.stats.experiments.contrasts import Family, Floats, Indices, TTest, critical_t
 from holdsup.stats.experiments.max_t import AgainstControl, Directions, MaxT, Range, max_t
 
@@ -27,6 +28,7 @@ class Tested:
     sizes: Floats
     test: TTest
     welch: bool
+    calibration: Calibration
 
 
 class Adjusted(NamedTuple):
@@ -58,16 +60,17 @@ class Adjustment:
         return self.parent in ("dunnett", "tukey")
 
     def of_family(self, tested: Tested, alpha: float) -> Adjusted:
-        test, size, raw = tested.test, len(tested.family), np.maximum(tested.test.p, SMALLEST_P)
+        test, size, levels = tested.test, len(tested.family), tested.calibration.levels
+        raw = np.maximum(tested.calibration.p(test.p, np.arange(size)), SMALLEST_P)
         if self.parent == "none" or size == 1:
-            return Adjusted(raw, critical_t(alpha, test.df), "")
+            return Adjusted(raw, critical_t(levels(alpha), test.df), "")
         joint = max_t(tested.family, tested.sizes, float(test.df[0])) if self.is_joint and not tested.welch else None
         if joint is not None:
             critical, caveat = np.full(size, joint.critical(alpha)), "" if joint.is_exact else _APPROXIMATE
         elif self.is_joint:
-            critical, caveat = critical_t(_sidak(alpha, 1 / size), test.df), _SIDAK
+            critical, caveat = critical_t(levels(float(_sidak(alpha, 1 / size))), test.df), _SIDAK
         else:
-            critical, caveat = critical_t(alpha / size, test.df), ""
+            critical, caveat = critical_t(levels(alpha / size), test.df), ""
         order = np.lexsort((-np.abs(test.t), raw))
         p = raw[order]
         if self.step_up is not None:
@@ -91,6 +94,19 @@ class Adjustment:
         if self.step_up is None or ordered is None:
             return np.minimum(self._single_step(p, t, size, ratio), 1)
         return self.step_up_of_smallest(ordered) if self.step_up_of_smallest else self.step_up(ordered)[:, 0].copy()
+
+    def of_many(self, p: Floats, t: Floats, ratio: Ratio | None) -> Floats:
+        """What `of_family` gives each of many experiments, as (repetitions, contrasts) with p in rising order.
+
+        A method that searches one family at a time gets the bound of Hochberg's or Holm's, or of its single step.
+        """
+        if self.step_up is not None:
+            return stepwise.hochberg(p) if self.step_up_of_smallest else self.step_up(p)
+        size = p.shape[-1]
+        single = self._single_step(p, t, size, ratio)
+        if self.step_down is None:
+            return single
+        return np.maximum.accumulate(np.minimum(single, p * np.arange(size, 0, -1)), axis=-1)
 
     def _single_step(self, p: Floats, t: Floats, size: int, ratio: Ratio | None) -> Floats:
         if not self.is_joint:

@@ -51,6 +51,18 @@ class Sample:
         cells = None if self.cells is None or other.cells is None else np.concatenate([self.cells, other.cells], -1)
         return Sample(n, self.mean + gap * (other.n / n), squares, cells)
 
+    def test_by_stage(self, other: "Sample", weights: Floats, *, welch: bool) -> TTest:
+        """A contrast of all groups over two stages, each with a level of its own and weighted by its precision."""
+        if self.cells is not None:  # the blocks lie within stages
+            return self.joined(other).test(weights, welch=welch)
+        mine, theirs = (1 / (weights**2 / stage.n).sum(axis=0) for stage in (self, other))
+        share = mine / (mine + theirs)
+        squares, df = self.squares + other.squares, self.n + other.n - 2
+        if not welch:
+            squares, df = squares.sum(axis=0), df.sum(axis=0)
+        variances = squares / df * (share**2 / self.n + (1 - share) ** 2 / other.n)
+        return t_test(weights, other.mean + share * (self.mean - other.mean), variances, df, welch=welch)
+
     def pooled_variance(self) -> tuple[Floats, Floats]:
         """Over all groups and without the blocks' share, with its degrees of freedom."""
         squares, blocks = self.squares.sum(axis=0), 1

@@ -11,12 +11,18 @@ from holdsup.stats.experiments.contrasts import Family, Floats, Indices, t_test
 _LANES = 64
 
 
-def find_winners(family: Family, means: Floats, variances_of_means: Floats, df: Floats | None) -> Indices:
-    """From (groups, repetitions) to (repetitions,). `df` is (groups,) for Welch's test, and None if pooled."""
+def find_winners(
+    family: Family, means: Floats, variances_of_means: Floats, df: Floats | None, direction: int = 0
+) -> Indices:
+    """From (groups, repetitions) to (repetitions,). `df` is (groups,) for Welch's test, and None if pooled.
+
+    With a `direction` of 1 or −1, only contrasts of that sign can win. If there is none, the nearest t does.
+    """
     if len(family) == 1:
         return np.zeros(means.shape[1], dtype=np.intp)
+    weights, welch_df = family.weights * (direction or 1), np.empty(0) if df is None else df
     winners, experiments, contrasts = _contenders(
-        family.members, family.weights, family.widths, means, variances_of_means, np.empty(0) if df is None else df
+        family.members, weights, family.widths, means, variances_of_means, welch_df, direction != 0
     )
     if df is None or not len(experiments):
         return winners
@@ -43,8 +49,10 @@ def _welch_df(members: Indices, weights: Floats, variances: Floats, df: Floats, 
 
 
 @inlined
-def _squared_t(members: Indices, weights: Floats, widths: Indices, mean: Floats, variance: Floats, t2: Floats) -> None:
-    """Fill `t2`, (contrasts, lanes), from `mean` and `variance`, (groups, lanes)."""
+def _squared_t(
+    members: Indices, weights: Floats, widths: Indices, mean: Floats, variance: Floats, is_signed: bool, t2: Floats
+) -> None:
+    """Fill `t2`, (contrasts, lanes), from `mean` and `variance`, (groups, lanes). If signed, it keeps t's sign."""
     estimate, spread, lanes = np.zeros(_LANES), np.zeros(_LANES), mean.shape[1]
     for contrast in range(len(widths)):
         for slot in range(widths[contrast]):
@@ -53,14 +61,14 @@ def _squared_t(members: Indices, weights: Floats, widths: Indices, mean: Floats,
                 estimate[lane] += weight * mean[group, lane]
                 spread[lane] += weight * weight * variance[group, lane]
         for lane in range(lanes):
-            t2[contrast, lane] = estimate[lane] * estimate[lane] / spread[lane]
+            t2[contrast, lane] = estimate[lane] * (abs(estimate[lane]) if is_signed else estimate[lane]) / spread[lane]
             estimate[lane], spread[lane] = 0.0, 0.0
 
 
 @inlined
 def _leaders(t2: Floats, lanes: int) -> tuple[Indices, Floats]:
     """Each lane's contrast with the largest t², and that t²."""
-    leader, best = np.zeros(lanes, dtype=np.intp), np.full(lanes, -1.0)
+    leader, best = np.zeros(lanes, dtype=np.intp), np.full(lanes, -np.inf)
     for contrast in range(len(t2)):
         for lane in range(lanes):
             is_ahead = t2[contrast, lane] > best[lane]
@@ -71,7 +79,7 @@ def _leaders(t2: Floats, lanes: int) -> tuple[Indices, Floats]:
 
 @kernel
 def _contenders(
-    members: Indices, weights: Floats, widths: Indices, means: Floats, variances: Floats, df: Floats
+    members: Indices, weights: Floats, widths: Indices, means: Floats, variances: Floats, df: Floats, is_signed: bool
 ) -> tuple[Indices, Indices, Indices]:
     """Each experiment's largest |t|; then the experiments and contrasts of rivals that might have a smaller Welch p.
 
@@ -86,14 +94,14 @@ def _contenders(
     for first in range(0, experiments, _LANES):
         lanes = min(_LANES, experiments - first)
         variance = variances[:, first : first + lanes].copy()
-        _squared_t(members, weights, widths, means[:, first : first + lanes].copy(), variance, t2)
+        _squared_t(members, weights, widths, means[:, first : first + lanes].copy(), variance, is_signed, t2)
         leader, best = _leaders(t2, lanes)
         winners[first : first + lanes] = leader
         if not len(df):
             continue
         for lane in range(lanes):
             leader_df[lane] = _welch_df(members, weights, variance, df, leader[lane], lane)
-            least_z2[lane] = (leader_df[lane] - 0.5) * math.log1p(best[lane] / leader_df[lane])
+            least_z2[lane] = (leader_df[lane] - 0.5) * math.log1p(max(best[lane], 0.0) / leader_df[lane])
             # Below this t², no degrees of freedom would make a rival, which spares most of the logarithms.
             least_t2[lane] = most_df * math.expm1(least_z2[lane] / most_df)
             t2[leader[lane], lane] = -1.0

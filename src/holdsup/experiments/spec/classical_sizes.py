@@ -1,16 +1,16 @@
 """The textbook power analysis of an experiment, to stand beside its simulation."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from holdsup.experiments.spec.experiment import Experiment, TrueState, true_effects
-from holdsup.experiments.spec.keys import DEFAULT_POWER
+from holdsup.experiments.outcomes import Population
 from holdsup.report import Tabular
 from holdsup.report.wording import counted, number
 from holdsup.stats.experiments.classical import Classical
+from holdsup.stats.experiments.contrasts import Family, Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -24,26 +24,27 @@ class ClassicalSizes:
     test: Classical
 
     @classmethod
-    def of(cls, experiment: Experiment, scenario: TrueState) -> "ClassicalSizes":
-        """For the comparison in which the scenario's effect is easiest to see."""
-        population, family, groups = scenario.population, experiment.family, len(experiment.n)
+    def of(
+        cls, population: Population, family: Family, names: Sequence[str], truths: Floats, n: Indices, alpha: float,
+        *, welch: bool,
+    ) -> "ClassicalSizes":  # fmt: skip
+        """For the contrast whose true effect is easiest to see."""
+        groups = len(n)
         per_unit = population.per_cluster
         variances = population.squared_errors(family, np.full(groups, float(per_unit)))
-        truths = np.abs(true_effects(family, population))
         chosen = len(family) - 1 - int(np.argmax((truths**2 / variances).round(12)[::-1]))
         members = family.members[: family.widths[chosen], chosen]
-        if experiment.analysis.welch:
+        if welch:
             parts = (family.weights[: len(members), chosen] * population.scale[members]) ** 2
             df_per_unit = df_lost = float(parts.sum() ** 2 / (parts**2).sum())
         else:
             with_one, with_two = (population.pooled_df(np.full(groups, units * per_unit)) for units in (1, 2))
             df_per_unit, df_lost = with_two - with_one, with_two - 2 * with_one
-        test = Classical(experiment.design.alpha, len(family), float(variances[chosen]), df_per_unit, df_lost)
-        n = int(experiment.n[members].min())
-        return cls(experiment.comparisons[chosen], float(truths[chosen]), n, per_unit, test)
+        test = Classical(alpha, len(family), float(variances[chosen]), df_per_unit, df_lost)
+        return cls(names[chosen], float(truths[chosen]), int(n[members].min()), per_unit, test)
 
-    def figures(self, power: float | None, width: float | None, *, adjusted: bool) -> dict[str, float]:
-        test, power = self.test if adjusted else replace(self.test, comparisons=1), power or DEFAULT_POWER
+    def figures(self, power: float, width: float | None, *, adjusted: bool) -> dict[str, float]:
+        test = self.test if adjusted else replace(self.test, comparisons=1)
         units = self.n / self.per_unit
         return {
             "n_for_power": test.n_for_power(self.effect, power) * self.per_unit,
@@ -52,12 +53,18 @@ class ClassicalSizes:
             "n_for_width": test.n_for_width(width) * self.per_unit if width else math.nan,
         }
 
-    def table(self, power: float | None, width: float | None, *, has_effect: bool) -> Tabular:
+    def enough(self, power: float, width: float | None) -> float:
+        """The size with which this comparison alone meets the targets, or infinity."""
+        test = replace(self.test, comparisons=1)
+        sizes = [test.n_for_power(self.effect, power) if self.effect else 0, test.n_for_width(width) if width else 0]
+        return math.inf if any(map(math.isnan, sizes)) else max(sizes) * self.per_unit
+
+    def table(self, power: float, width: float | None, *, has_effect: bool) -> Tabular:
         kinds = {"One planned comparison": False}
         if self.test.comparisons > 1:
             kinds[f"Bonferroni for {self.test.comparisons:,}"] = True
         figures = [self.figures(power, width, adjusted=adjusted) for adjusted in kinds.values()]
-        goal = f"{100 * (power or DEFAULT_POWER):g}% power"
+        goal = f"{100 * power:g}% power"
 
         def size(n: float) -> str:
             return "cannot be reached" if math.isnan(n) else f"{n:,.0f}"
