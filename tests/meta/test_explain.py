@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -127,7 +128,7 @@ def test_a_formula_is_never_run(tmp_path):
 
 
 def test_predictions_carry_each_rows_own_heterogeneity():
-    model = explain(PROJECT, location="se_o", scale="same_strain")
+    model = explain(PROJECT, location="se_o", scale="same_strain", test="hartung-knapp", prediction="test")
     new = model.predict({"se_o": [0.3, 0.3], "se_r": [0.2, None], "same_strain": ["no", "yes"]}).to_frame()
     scale = model.to_frame().query("part == 'scale'").estimate.to_numpy()
     agree(new.tau2, np.exp([scale[0], scale.sum()]), 1e-10)
@@ -144,7 +145,8 @@ def test_likelihood_ratio_tests_use_ml_for_the_location_and_reml_for_the_scale()
     def loglik(location="se_o * blinded + species", scale="same_strain", **options):
         return explain(PROJECT, location=location, scale=scale, **options).loglik
 
-    tests = explain(PROJECT, location="se_o * blinded + species", scale="same_strain").table("tests").to_frame()
+    model = explain(PROJECT, location="se_o * blinded + species", scale="same_strain", turning="ignore")
+    tests = model.table("tests").to_frame()
     assert list(tests.term) == ["se_o:blinded", "species", "all terms", "same_strain"]
     assert list(tests.df) == [1, 2, 5, 1]
     agree(tests.statistic[1], 2 * (loglik(method="ml") - loglik("se_o * blinded", method="ml")), 1e-8)
@@ -215,7 +217,9 @@ def test_the_command_prints_predicts_and_draws(capsys, tmp_path):
     words = ("explain", PROJECT, "--location", "se_o + blinded", "--scale", "same_strain")
     status, out, _ = command(capsys, *words, "--output", tmp_path / "report.html")
     assert status == 0
-    assert out.startswith("Over 72 pairs, shrinkage rises with se_o, and falls with blinded[yes].")
+    assert re.match(
+        r"Over 72 pairs, shrinkage on replication rises by .* se_o, and falls by .* blinded is yes", out, re.S
+    )
     assert (tmp_path / "report.html").read_text().count("<figure") >= 6
     status, out, _ = command(capsys, *words, "--predict", PROJECT, "--format", "json")
     assert (status, len(json.loads(out))) == (0, 72)

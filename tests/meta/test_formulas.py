@@ -31,6 +31,8 @@ def test_the_i2_of_three_levels_counts_both_variances():
 
 
 def test_each_part_of_a_location_scale_model_has_rows_less_its_own_coefficients():
-    table = explain(FOLDER / "bangertdrowns2004.csv", location="ni100 + college", scale="ni100").to_frame()
+    table = explain(
+        FOLDER / "bangertdrowns2004.csv", location="ni100 + college", scale="ni100", test="hartung-knapp"
+    ).to_frame()
     df = table.part.map({"location": 48 - 3, "scale": 48 - 2})
     np.testing.assert_allclose(table.upper - table.estimate, stats.t.isf(0.025, df) * table.se, rtol=1e-9)

@@ -77,7 +77,7 @@ def test_the_default_interval_is_never_narrower_than_walds_and_names_itself():
 
 def test_shared_controls_in_three_levels_agree_with_metafor():
     (record,) = (record for record in EXPECTED["three_level"] if record["data"] == "synthetic_means")
-    found = row(pool(MEANS, measure="md", cluster="study", shared_controls="covariance", test="wald"))
+    found = row(pool(MEANS, measure="md", cluster="study", shared_controls="covariance", test="wald", weights="own"))
     expected = [record["coef"][0], record["se"][0], record["sigma2_between"], record["sigma2_within"]]
     agree([found[key] for key in ("estimate", "se", "tau2_between", "tau2_within")], expected, 1e-5)
 
@@ -117,9 +117,9 @@ def test_standard_errors_of_the_mean_give_the_same_as_standard_deviations():
 
 def test_subgroups_are_pooled_apart_and_compared_as_by_meta_regression():
     data = pd.read_csv(RODENTS)
-    pooled = pool(data, by="species", cluster="study", test="wald")
+    pooled = pool(data, by="species", cluster="study", test="wald", weights="own")
     assert pooled.columns()["fit"] == ["all", "mice", "rats"]
-    alone = pool(data[data.species == "rats"], cluster="study", test="wald")
+    alone = pool(data[data.species == "rats"], cluster="study", test="wald", weights="own")
     assert pooled.columns()["estimate"][2] == pytest.approx(alone.estimate)
     (record,) = (record for record in EXPECTED["three_level"] if record["terms"] == ["species"])
     agree(pooled.subgroup_test.p, record["p"][1], 1e-5)
@@ -137,7 +137,9 @@ def test_leaving_one_out_equals_pooling_the_rest(cluster, column):
 def test_eggers_test_of_hedges_g_uses_the_group_sizes():
     data = pd.read_csv(RODENTS)
     slope = np.polyfit((1 / data.n_t + 1 / data.n_c) ** 0.5, data.yi, 1, w=data.vi**-0.5)[0]
-    assert row(pool(data, measure="smd", shared_controls="ignore").table("egger"))["slope"] == pytest.approx(slope)
+    assert row(pool(data, measure="smd", shared_controls="ignore", weights="own").table("egger"))[
+        "slope"
+    ] == pytest.approx(slope)
 
 
 def test_frames_arrays_and_files_agree_and_incomplete_rows_are_counted():
@@ -191,5 +193,5 @@ def test_the_command_prints_and_draws(capsys, tmp_path):
     assert (status, round(json.loads(out)[0]["estimate"], 4)) == (0, -0.7145)
     status, out, _ = command(capsys, "pool", MEANS, "--by", "study", "--output", tmp_path / "report.html")
     assert status == 0
-    assert out.startswith("Over 8 studies, the pooled Hedges' g is below 0")
+    assert out.startswith("Over 8 studies, the treated groups' mean is below the controls'")
     assert (tmp_path / "report.html").read_text().count("<figure") >= 2

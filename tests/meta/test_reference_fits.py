@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from meta_support import EXPECTED, agree, agree_estimates, both_sources, design_of, records, table
 
+from holdsup import pool
 from holdsup.stats.meta import effects
-from holdsup.stats.meta.models.diagnostics import egger, influence
+from holdsup.stats.meta.models.diagnostics import influence
 from holdsup.stats.meta.models.regression import Model, fit
 from holdsup.stats.meta.models.three_level import SharedControls, fit_three_level
 
@@ -54,8 +55,8 @@ def test_egger_tests_agree_with_metafor(source):
     assert checked
     for record in checked:
         data = table(record["data"])
-        for additive, key in ((False, "egger_classical"), (True, "egger_additive")):
-            line = egger(data["yi"], data["vi"], data["vi"] ** 0.5, additive=additive)
+        found = pool(estimate=data["yi"], variance=data["vi"], test="wald").egger_tests
+        for line, key in ((found["classical"], "egger_classical"), (found["additive"], "egger_additive")):
             agree([*line.estimate, line.p[1]], [record[key][name] for name in ("limit", "slope", "p")], 1e-7)
 
 

@@ -56,7 +56,7 @@ def test_the_papers_report_is_built_from_any_table_with_its_columns():
     assert list(paper.table_makers())[1:] == ["table-1", "table-2", "table-3", "table-4", "table-bic"]
     assert list(paper.plots()) == [f"figure-{name}" for name in (1, 2, 3, "bic", "band", "qq")]
     assert paper.render("html").count(b"<figure") >= 6
-    with pytest.raises(InputError, match="--data"):
+    with pytest.raises(InputError, match="Give them with `data`"):
         heyard2025.reproduce()
 
 
@@ -116,7 +116,7 @@ def test_incomplete_rows_are_dropped_once_for_all_models():
     data = pd.read_csv(PROJECT)
     data.loc[:2, "citations"], data.loc[5, "species"] = np.nan, None
     found = select(data, candidates="log(citations) + species")
-    assert "Used 68 rows of the data; left out 4: no citations (rows 1, 2, 3); no species (row 6)." in found.notes()
+    assert "left out 4: no citations (rows 1, 2, 3); no species (row 6)." in " ".join(found.notes())
     empty = found.to_frame().query("location == ''").aic.item()
     assert empty == pytest.approx(explain(data.dropna(), method="ml").aic)
 

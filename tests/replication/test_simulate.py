@@ -223,7 +223,8 @@ def test_a_review_gives_back_the_field_that_made_it():
     estimates = table[["species", "n_t", "n_c"]].assign(
         estimate=table.m_t - table.m_c, variance=(table.sd_t**2 + table.sd_c**2) / table.n_t
     )
-    assert simulate(review=estimates, benefit="lower", reps=100).scenario == found
+    own = simulate(table, benefit="lower", measure="md", weights="own", reps=100).scenario
+    assert simulate(review=estimates, benefit="lower", reps=100).scenario == own
     with pytest.raises(InputError, match="no group sizes"):
         simulate(review=estimates.drop(columns="n_t"), benefit="lower")
 

@@ -21,7 +21,8 @@ def test_variation_between_human_trials_adds_its_square_to_the_predicted_varianc
 
 def test_a_trial_is_just_large_enough_for_the_variance_of_hedges_g():
     groups = {"m_t": [14, 13.5], "sd_t": [1, 1], "n_t": [4, 4], "m_c": [10, 10], "sd_c": [1, 1], "n_c": [4, 4]}
-    result = translate(groups | {"species": ["rat"] * 2}, benefit="higher", test="wald", shrinkage=0, power=0.9999)
+    groups["species"] = ["rat"] * 2
+    result = translate(groups, benefit="higher", test="wald", weights="own", shrinkage=0, power=0.9999)
     n, se = sizes(result).loc[("two_trials", "predictive"), ["n", "se"]]
 
     def variance(n_t, n_c):

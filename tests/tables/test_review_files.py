@@ -72,7 +72,7 @@ def test_ratios_are_pooled_as_logarithms_once_their_scale_is_known(name, estimat
         holdsup.pool(FILES / name)
     pooled = holdsup.pool(FILES / name, measure="ratio")
     assert round(pooled.estimate, 3) == estimate
-    assert f"The ratio is {np.exp(estimate):.3f}" in " ".join(pooled.summary().split())
+    assert f"the pooled ratio is {np.exp(estimate):.3f}" in " ".join(pooled.summary().split())
 
 
 def test_intervals_of_differences_need_no_question():

@@ -62,14 +62,12 @@ class Combined:
         lower, upper = (end if math.isnan(end) else self.model.i2(end) for end in self.tau2_interval)
         return lower, upper
 
-    def prediction(self, *, hts: bool = False) -> tuple[float, float]:
-        """Where a new study's true effect should fall. `hts` takes Wald's variance and one degree of freedom fewer."""
-        level, test = self.inference.level, "wald" if hts else self.inference.test
-        df = self.model.reference("hartung-knapp").df - hts
+    def prediction(self) -> tuple[float, float]:
+        """Where a new study's true effect should fall."""
+        df = self.model.reference("hartung-knapp").df - (self.inference.prediction == "hts")
         if self.inference.method == "ee" or not 1 <= df < math.inf:
             return math.nan, math.nan
-        reference = Reference(1.0, df) if hts else self.model.reference(test)
-        lower, upper = reference.prediction(self.model.means(_INTERCEPT, test, level), self.tau2, level)
+        lower, upper = self.inference.predicted(self.model, _INTERCEPT, self.tau2)
         return float(lower[0]), float(upper[0])
 
     @property
@@ -91,9 +89,9 @@ def combine(studies: Studies, inference: Inference) -> Combined:
 
 
 def fit_studies(studies: Studies, method: str, location: DesignMatrix | None = None) -> MetaFit:
-    y, v, papers = studies.estimate, studies.variance, studies.papers
+    (y, v, loadings, q_spread), papers = studies.weighed(location), studies.papers
     if papers is None or np.bincount(papers).max() == 1:
-        return fit(y, v, location, model=Model(method=method))
+        return fit(y, v, location, model=Model(method=method), q_spread=q_spread)
     if method not in ("reml", "ml"):
         raise InputError(
             f"A three-level model is fitted by reml or ml, not by {method}. Choose one of those.", "method"
@@ -103,4 +101,5 @@ def fit_studies(studies: Studies, method: str, location: DesignMatrix | None = N
             f"The standard error of {studies.rows.names[int(v.argmin())]} is under 1/{_WIDEST_NESTED:,} of the "
             "largest, which is past the limit of a three-level model. Check the rows' units."
         )
-    return fit_three_level(y, v, papers, location, studies.shared, reml=method == "reml")
+    shared = studies.shared and studies.shared._replace(loadings=loadings)
+    return fit_three_level(y, v, papers, location, shared, reml=method == "reml", q_spread=q_spread)

@@ -38,7 +38,7 @@ def spaced(values: Floats, most: int) -> np.ndarray:
     ]
 
 
-def forest_plot(sections: Sequence[ForestPart], axis_label: str, *, hts: bool = False, name: str = "forest") -> Plot:
+def forest_plot(sections: Sequence[ForestPart], axis_label: str, *, name: str = "forest") -> Plot:
     """Each section's studies, then its diamond and prediction interval. Of too many studies, a spread is shown."""
     total = sum(len(section.pooled.studies) for section in sections if section.with_studies)
     share = min(1.0, MOST_LINES / max(total, 1))
@@ -48,10 +48,10 @@ def forest_plot(sections: Sequence[ForestPart], axis_label: str, *, hts: bool = 
     if share < 1:
         axis_label += f"\n{sum(counts)} of {total:,} studies, evenly spaced by estimate"
     height = 0.9 + 0.17 * (sum(counts) + 1.6 * len(sections))
-    return Plot(name, caption, lambda ax: _forest(ax, sections, counts, axis_label, hts), (7.0, max(2.0, height)))
+    return Plot(name, caption, lambda ax: _forest(ax, sections, counts, axis_label), (7.0, max(2.0, height)))
 
 
-def _forest(ax: "Axes", sections: Sequence[ForestPart], counts: Sequence[int], axis_label: str, hts: bool) -> None:
+def _forest(ax: "Axes", sections: Sequence[ForestPart], counts: Sequence[int], axis_label: str) -> None:
     lines: list[tuple[float, str, str, bool]] = []
     top = 0.0
 
@@ -69,7 +69,7 @@ def _forest(ax: "Axes", sections: Sequence[ForestPart], counts: Sequence[int], a
         names = (short(pooled.studies.rows.names[row]) for row in shown)
         lines += zip(places, names, map(figures, estimate, lower, upper), [False] * count, strict=True)
         top += count
-        ax.plot(pooled.prediction(hts=hts), [top, top], "--", color=colour, linewidth=1)
+        ax.plot(pooled.prediction(), [top, top], "--", color=colour, linewidth=1)
         across = [pooled.lower, pooled.estimate, pooled.upper, pooled.estimate]
         ax.fill(across, top + np.array([0, 0.42, 0, -0.42]), facecolor=colour, edgecolor=BLACK, linewidth=0.5, zorder=3)
         lines.append((top, short(name), figures(pooled.estimate, pooled.lower, pooled.upper), True))
@@ -85,9 +85,11 @@ def _forest(ax: "Axes", sections: Sequence[ForestPart], counts: Sequence[int], a
 
 
 def funnel_plot(pooled: Combined, axis_label: str) -> Plot:
+    depth = "standard error from the groups' sizes" if pooled.studies.is_reweighed else "standard error"
+
     def draw(ax: "Axes") -> None:
-        shown = spaced(pooled.studies.variance, MOST_DOTS)
-        se = np.sqrt(pooled.studies.variance[shown])
+        shown = spaced(pooled.studies.imprecision, MOST_DOTS)
+        se = pooled.studies.imprecision[shown]
         depths = np.linspace(0, 1.08 * se.max(), 60)
         critical = Reference(1.0, np.inf).critical(pooled.inference.level)
         margin = critical * np.sqrt(depths**2 + pooled.tau2)
@@ -97,7 +99,7 @@ def funnel_plot(pooled: Combined, axis_label: str) -> Plot:
         for sign, label in ((1, "Significant beyond these"), (-1, None)):
             ax.plot(sign * critical * depths, depths, ":", color=BLACK, linewidth=1, label=label)
         ax.scatter(pooled.studies.estimate[shown], se, 18, BLUE, alpha=0.8, linewidths=0, zorder=3)
-        ax.set(ylim=(depths[-1], 0), xlabel=axis_label, ylabel="Standard error")
+        ax.set(ylim=(depths[-1], 0), xlabel=axis_label, ylabel=capital(depth))
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
-    return Plot("funnel", "Estimates against their standard errors. Without bias the funnel is symmetric.", draw)
+    return Plot("funnel", f"Each estimate against its {depth}. Without bias the funnel is symmetric.", draw)

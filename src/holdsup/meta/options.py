@@ -20,6 +20,10 @@ TESTS = {
     "hartung-knapp-unfloored": "Hartung–Knapp test with κ not floored at 1",
     "wald": "Wald test",
 }
+REGRESSION_TESTS = TESTS | {"kenward-roger": "Hartung–Knapp test with Kenward and Roger's allowance for scale terms"}
+PREDICTIONS = {"averaged": "averaged over τ²", "test": "as the test", "hts": "Higgins et al."}
+WEIGHTS = {"fitted": "by size and the fitted effect", "own": "by each study's own variance"}
+TURNING = {"allow": "test what exceeds it", "ignore": "test against 0"}
 _MEASURES = {
     "smd": "Hedges' g",
     "md": "mean difference",
@@ -39,6 +43,11 @@ METHOD = option(
 TEST = option(
     "Test", "With few studies, Wald passes too many null effects.",
     default=None, unset="Hartung–Knapp, never narrower than Wald; Wald for equal effects", section=MODEL, choices=TESTS,
+)  # fmt: skip
+PREDICTION = option(
+    "Prediction interval", "For a new study's effect.",
+    "All but the first take τ² as known, and cover too little with few studies.",
+    default=None, unset="averaged; as the test for Wald's and the unfloored one", section=MODEL, choices=PREDICTIONS,
 )  # fmt: skip
 MEASURE = option(
     "Effect size", "What to compute from group summaries, or the scale of the table's own estimates.",
@@ -62,6 +71,11 @@ class ReadingEffects(Reading):
     """What `read_observations` takes."""
 
     measure: str | None = MEASURE
+    weights: str = option(
+        "Weights of small studies", "Their own variances bias the mean and invent heterogeneity.",
+        "metafor uses each study's own.",
+        default="fitted", section=MODEL, choices=WEIGHTS,
+    )  # fmt: skip
     confidence: float = varied(CONFIDENCE, help="Of the intervals in the table.", section=READING)
     control: str | Sequence[str] | None = option(
         "Control arm", "Its label, where the table has a row for each arm.",
@@ -89,5 +103,14 @@ class Regressing(Options):
         "Either φ ≥ 1 constrains the fit, or the fit is free and only the φ that is shown is floored.",
         default="fit", section=MODEL, choices={"fit": "in the fit", "after": "after it"},
     )  # fmt: skip
-    test: str | None = TEST
+    test: str | None = varied(
+        TEST,
+        unset="Hartung–Knapp, with Kenward–Roger for scale terms; Wald for equal effects",
+        choices=REGRESSION_TESTS,
+    )
+    turning: str = option(
+        "Shrinkage from turning pairs", "Making each original positive gives some where there is none.",
+        "It changes p-values only.",
+        default="allow", section=MODEL, choices=TURNING,
+    )  # fmt: skip
     alpha: float = varied(ALPHA, section=MODEL)

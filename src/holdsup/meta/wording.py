@@ -1,7 +1,16 @@
 """Test statistics as a reader wants them."""
 
-from holdsup.report.wording import number, p_is
+from holdsup.report.wording import interval, number, p_is
 from holdsup.stats.meta.inference import Test
+
+
+def figures(estimate: float, lower: float, upper: float, p: float, coverage: str) -> str:
+    """As in "0.4 (95% CI 0.1 to 0.7, p = 0.012)"."""
+    return f"{number(estimate)} ({coverage} CI {interval(lower, upper)}, {p_is(p)})"
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(part for part in parts if part)
 
 
 def stated(test: Test, symbol: str = "χ²") -> str:

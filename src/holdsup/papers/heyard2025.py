@@ -81,6 +81,7 @@ def reproduce(data: Source = None, *, workers: int | None = None, **reading: Any
 def _analyse(data: Source, kind: str, workers: int | None, reading: Mapping[str, Any]) -> Reanalysis:
     method, test = CHOICES[kind]
     common: dict[str, Any] = {"heterogeneity": kind, "floor": "after", "test": test, **reading}
+    common |= {"turning": "ignore", "weights": "own"}
 
     def search(candidates: str, method: str = method, **options: Any) -> Selection:
         needs = {term: other for term, other in NEEDS.items() if term in candidates}
@@ -136,7 +137,8 @@ class Heyard2025(Tabled):
         lead = (
             f"The analyses of Heyard and Held (2025), doi:10.1371/journal.pone.0327799, on {len(plain.fit.y):,} pairs. "
             "As in the paper, additive models are ranked by REML and get Wald intervals, and φ is floored only after "
-            "fitting. holdsup's defaults are ML, Hartung–Knapp and a constrained fit."
+            "fitting. holdsup's defaults are ML, Hartung–Knapp and a constrained fit, and its p-values allow for the "
+            "shrinkage that turning pairs gives."
         )
         first = zip(("1", "2"), (plain.plots()[name] for name in ("differences", "standardised")), strict=True)
         return [

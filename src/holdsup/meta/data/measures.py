@@ -11,8 +11,10 @@ import numpy as np
 from holdsup.errors import choice
 from holdsup.meta.data.rows import Rows
 from holdsup.stats.experiments.contrasts import t_test
-from holdsup.stats.meta import effects
+from holdsup.stats.meta import effects, weighting
+from holdsup.stats.meta.design import DesignMatrix
 from holdsup.stats.meta.effects import Effects, Floats, Group
+from holdsup.stats.meta.weighting import GroupSizes, Linearised, Weighed
 
 Summaries: TypeAlias = Mapping[str, Floats]
 
@@ -39,7 +41,8 @@ class Measure:
 
     `check` refuses impossible cells, and `remarks` flags the rows that a reader should know of. `df` is that of a
     single study's own test. With `pools_sd` the formula needs the groups' sizes to pool their SDs, and with
-    `is_standardised` the effect is in SDs.
+    `is_standardised` the effect is in SDs. `reweigh` gives what a model with this location is fitted to, in place of
+    small studies' own variances. `compares` is what is higher in the treated groups when the effect is positive.
     """
 
     name: str
@@ -51,6 +54,8 @@ class Measure:
     retold: Retold | None = None
     pools_sd: bool = False
     is_standardised: bool = False
+    compares: str = ""
+    reweigh: Callable[["Measure", Floats, Summaries, GroupSizes, DesignMatrix], Weighed] | None = None
 
 
 def group(values: Summaries, arm: str) -> Group:
@@ -132,7 +137,23 @@ def _welch_df(values: Summaries, *, relative: bool = False) -> float:
     return float(t_test(np.ones_like(sizes), np.zeros_like(sizes), spreads**2 / sizes, sizes - 1, welch=True).df[0])
 
 
-def _of_counts(name: str, formula: Callable[..., Effects]) -> Measure:
+def _fitted_g(_: Measure, estimate: Floats, values: Summaries, sizes: GroupSizes, location: DesignMatrix) -> Weighed:
+    return weighting.fitted_hedges_g(estimate, sizes, location)
+
+
+def _moderated(
+    measure: Measure,
+    estimate: Floats,
+    values: Summaries,
+    sizes: GroupSizes,
+    _: DesignMatrix,
+    *,
+    is_relative: bool = False,
+) -> Weighed:
+    return weighting.moderated(estimate, measure.compute(values), sizes, is_relative=is_relative)
+
+
+def _of_counts(name: str, formula: Callable[..., Effects], around: Linearised) -> Measure:
     return Measure(
         f"log {name}",
         (COUNTS, CELLS),
@@ -140,6 +161,10 @@ def _of_counts(name: str, formula: Callable[..., Effects]) -> Measure:
         _check_counts,
         _count_remarks,
         retold=_exponential(name),
+        compares="risk of an event",
+        reweigh=lambda _, own, values, sizes, location: weighting.linearised_counts(
+            around, own, values["events_t"], values["events_c"], sizes, location
+        ),
     )
 
 
@@ -151,11 +176,20 @@ MEASURES = {
         MEANS,
         lambda values: effects.hedges_g(*arms(values), total=values.get("total")),
         _check_g,
+        lambda _, g: {"g is beyond ±5, which often means that an SEM was entered as an SD": np.abs(g) > 5},
         pools_sd=True,
         is_standardised=True,
+        compares="mean",
+        reweigh=_fitted_g,
     ),
     "md": Measure(
-        "mean difference", MEANS, lambda values: effects.mean_difference(*arms(values)), _check_means, df=_welch_df
+        "mean difference",
+        MEANS,
+        lambda values: effects.mean_difference(*arms(values)),
+        _check_means,
+        df=_welch_df,
+        compares="mean",
+        reweigh=_moderated,
     ),
     "md-pooled": Measure(
         "mean difference",
@@ -164,6 +198,8 @@ MEASURES = {
         _check_means,
         df=lambda values: float((values["n_t"] + values["n_c"] - 2)[0]),
         pools_sd=True,
+        compares="mean",
+        reweigh=_moderated,
     ),
     "log-ratio": Measure(
         "log ratio of means",
@@ -172,6 +208,8 @@ MEASURES = {
         _check_log_ratio,
         df=partial(_welch_df, relative=True),
         retold=_exponential("ratio of means"),
+        compares="mean",
+        reweigh=partial(_moderated, is_relative=True),
     ),
     "nmd": Measure(
         "normalised mean difference (%)",
@@ -180,9 +218,10 @@ MEASURES = {
         _check_nmd,
         _nmd_remarks,
         _welch_df,
+        reweigh=partial(_moderated, is_relative=True),
     ),
-    "odds-ratio": _of_counts("odds ratio", effects.log_odds_ratio),
-    "risk-ratio": _of_counts("risk ratio", effects.log_risk_ratio),
+    "odds-ratio": _of_counts("odds ratio", effects.log_odds_ratio, weighting.odds_ratio_around),
+    "risk-ratio": _of_counts("risk ratio", effects.log_risk_ratio, weighting.risk_ratio_around),
     "fisher-z": Measure(
         "Fisher z",
         (CORRELATIONS,),

@@ -6,13 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdsup.errors import InputError
-from holdsup.meta.data.review_table import ALIASES, read_review_table, study_layouts
+from holdsup.errors import InputError, choice
+from holdsup.mentions import Option
+from holdsup.meta.data.given_g import recognised, sizes_of_g
+from holdsup.meta.data.review_table import ALIASES, read_review_table
 from holdsup.meta.data.rows import Rows, complete_rows
-from holdsup.meta.data.studies import studies_of
+from holdsup.meta.data.studies import Studies, effect_layouts, is_g, studies_of
+from holdsup.meta.options import TURNING, WEIGHTS
 from holdsup.model.formula import Variable
 from holdsup.report.wording import counted
+from holdsup.stats.meta.design import DesignMatrix
+from holdsup.stats.meta.turning import Sides
 from holdsup.stats.meta.weighted import Floats
+from holdsup.stats.meta.weighting import GroupSizes, Weighed, hedges_g_at
 from holdsup.tables import Source, Table, pairs, read_table
 from holdsup.tables.cells import fold
 from holdsup.tables.estimates import SCALES
@@ -24,7 +30,9 @@ OBSERVED_ALIASES = pairs.ALIASES | ALIASES
 
 def observed_layouts(measure: str | None) -> tuple[tuple[str, ...], ...]:
     """Pairs as `assess` reads them, or studies as `pool` does. Estimates go before what they can be computed from."""
-    studies = study_layouts(measure)
+    studies = effect_layouts(measure)
+    if is_g(measure):
+        return (*studies, *pairs.LAYOUTS[:-1])
     if measure is not None and fold(measure) not in SCALES:
         return studies
     return (pairs.LAYOUTS[0], *studies[:2], *pairs.LAYOUTS[1:], *studies[2:])
@@ -32,7 +40,11 @@ def observed_layouts(measure: str | None) -> tuple[tuple[str, ...], ...]:
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """`covariates` holds, by the name that a formula uses, an array of numbers or a list of labels."""
+    """`covariates` holds, by the name that a formula uses, an array of numbers or a list of labels.
+
+    Pairs have `sides`, unless turning is ignored.
+    With `are_g_pairs` or reweighed `studies`, the standard errors among `derived` come from the sizes alone.
+    """
 
     rows: Rows
     y: Floats
@@ -41,6 +53,13 @@ class Observations:
     derived: Mapping[str, Floats]
     outcome: str
     remarks: Sequence[str]
+    studies: Studies | None = None
+    sides: Sides | None = None
+    are_g_pairs: bool = False
+    q_spread: float = 1.0
+
+    def weighed(self, location: DesignMatrix) -> Weighed:
+        return self.studies.weighed(location) if self.studies else Weighed(self.y, self.v, (), self.q_spread)
 
     @property
     def are_pairs(self) -> bool:
@@ -51,10 +70,15 @@ class Observations:
         return ("pair", "pairs") if self.are_pairs else ("study", "studies")
 
     def notes(self) -> list[str]:
-        notes = [*self.rows.notes(), *self.remarks]
-        if not self.are_pairs and len(set(self.rows.names)) < len(self.y):
-            notes.append("Some study names repeat, but the rows were taken as independent.")
-        return notes
+        return [*self.rows.notes(), *self.remarks, *self.on_repeats()]
+
+    def on_repeats(self) -> list[str]:
+        if len(set(self.rows.names)) == len(self.y):
+            return []
+        return [
+            "Some study names repeat, but the rows were taken as independent. If they share a paper or an original, "
+            "the p-values are too small."
+        ]
 
 
 class _Needs(NamedTuple):
@@ -66,18 +90,26 @@ class _Needs(NamedTuple):
 
 
 def read_observations(
-    data: Source, variables: Iterable[Variable], *, measure: str | None = None, confidence: float = 0.95, **reading: Any
+    data: Source,
+    variables: Iterable[Variable],
+    *,
+    measure: str | None = None,
+    confidence: float = 0.95,
+    weights: str = "fitted",
+    turning: str = "allow",
+    **reading: Any,
 ) -> Observations:
     """Rows that lack the outcome or any of the variables are left out, and counted."""
     table, measure = read_review_table(data, observed_layouts(measure), OBSERVED_ALIASES, measure=measure, **reading)
     are_pairs = table.layouts[0] in pairs.LAYOUTS
     needs = _needs(table, variables, (*_PAIRED, *_PRECISIONS) if are_pairs else _PRECISIONS)
-    found = (_differences if are_pairs else _effects)(table, needs, measure, confidence)
-    derived = {**found.derived, "se": np.sqrt(found.v), "variance": found.v}
+    found = (_differences if are_pairs else _effects)(table, needs, measure, confidence, weights)
+    sides = found.sides if turning == "allow" or choice("turning", turning, TURNING) == "allow" else None
+    derived = found.derived
     covariates: dict[str, Floats | list[str]] = {name: derived[role] for name, role in needs.derived.items()}
     covariates |= {name: table.numbers(name)[found.rows.kept] for name in needs.numbers}
     covariates |= {name: found.rows.labels(name) for name in needs.labels}
-    found = replace(found, covariates=covariates, derived=derived)
+    found = replace(found, covariates=covariates, sides=sides)
     _refuse_the_outcome(found, needs)
     return found
 
@@ -90,18 +122,41 @@ def _needs(table: Table, variables: Iterable[Variable], computed: Sequence[str])
     return _Needs([one.column for one in own if one.column not in labels], labels, derived)
 
 
-def _differences(table: Table, needs: _Needs, measure: str | None, confidence: float) -> Observations:
-    paired = pairs.pairs_of(table, confidence=confidence, measure=measure)
+def _differences(table: Table, needs: _Needs, measure: str | None, confidence: float, weights: str) -> Observations:
+    paired = pairs.pairs_of(table, confidence=confidence, measure="difference" if measure == "smd" else measure)
     rows = complete_rows(table, needs.numbers, needs.labels, paired.problems, {}, paired.used, paired.understood)
     derived, remarks = _oriented(rows, paired)
-    y, v = derived["estimate_o"] - derived["estimate_r"], derived["se_o"] ** 2 + derived["se_r"] ** 2
-    outcome = f"original minus replication ({paired.scale})" if paired.scale else "original minus replication"
-    return Observations(rows, y, v, {}, derived, outcome, remarks)
+    original, replication = derived["estimate_o"], derived["estimate_r"]
+    variance_o, variance_r, scale, q_spread = derived["se_o"] ** 2, derived["se_r"] ** 2, paired.scale, 1.0
+    sizes_o = None
+    if choice("weights", weights, WEIGHTS) == "fitted" and measure in (None, "smd") and not scale:
+        sizes_o = sizes_of_g(rows, original, variance_o, is_stated=measure == "smd", side="_o")
+    if sizes_o:
+        sizes_r, scale = GroupSizes.behind_g(replication, variance_r), "Hedges' g"
+        derived |= {"se_o": sizes_o.se, "se_r": sizes_r.se}
+        mean = np.average([original, replication], axis=0, weights=[sizes_r.se**2, sizes_o.se**2])
+        _, variance_o, _, q_spread = hedges_g_at(original, mean, sizes_o)
+        variance_r = hedges_g_at(replication, mean, sizes_r).variance
+        rows = replace(rows, understood=f"{rows.understood} {recognised()}") if measure is None else rows
+        remarks.append(
+            "The standard error of g grows with g, so weights and the terms se_o and se_r come from the groups' sizes. "
+            f"{Option('weights', 'own')} uses the table's own."
+        )
+    by_size = derived["se_o"] ** 2 + derived["se_r"] ** 2
+    derived |= {"se": np.sqrt(by_size), "variance": by_size}
+    outcome = f"original minus replication ({scale})" if scale else "original minus replication"
+    y, v, sides = original - replication, variance_o + variance_r, Sides(original, variance_o, replication, variance_r)
+    return Observations(rows, y, v, {}, derived, outcome, remarks, None, sides, sizes_o is not None, q_spread)
 
 
-def _effects(table: Table, needs: _Needs, measure: str | None, confidence: float) -> Observations:
-    studies = studies_of(table, measure, needs.numbers, needs.labels, confidence=confidence)
-    return Observations(studies.rows, studies.estimate, studies.variance, {}, {}, studies.measure_name, studies.remarks)
+def _effects(table: Table, needs: _Needs, measure: str | None, confidence: float, weights: str) -> Observations:
+    studies = studies_of(table, measure, needs.numbers, needs.labels, confidence=confidence, weights=weights)
+    se, y, v = studies.imprecision, studies.estimate, studies.variance
+    derived, remarks = (
+        {"se": se, "variance": se**2 if studies.is_reweighed else v},
+        [*studies.remarks, *studies.weight_notes()],
+    )
+    return Observations(studies.rows, y, v, {}, derived, studies.measure_name, remarks, studies)
 
 
 def _refuse_the_outcome(found: Observations, needs: _Needs) -> None:
@@ -159,6 +214,7 @@ def read_new_rows(
         np.full(len(table), 0.0 if parts else np.nan),
     )
     computed = {"se": np.sqrt(v), "variance": v} if parts else {}
+    by_size = _from_sizes(table, fitted, dict(zip(spread, parts, strict=True)))
     lacking = [name for name in names if not table.has(name) and fold(name) not in computed]
     if lacking:
         raise InputError(f"{table.source} has no column {lacking[0]!r}, which the model needs. Add it.")
@@ -167,5 +223,23 @@ def read_new_rows(
     covariates: dict[str, Floats | list[str]] = {name: rows.labels(name) for name in labelled}
     for name in set(names) - set(labelled):
         values = rows.values[name] if table.has(name) else computed[fold(name)][rows.kept]
+        values = next(
+            (by_size[role][rows.kept] for role in by_size if fitted.covariates[name] is fitted.derived[role]), values
+        )
         covariates[name] = np.abs(values) if fitted.covariates[name] is fitted.derived.get("estimate_o") else values
     return rows, covariates, v[rows.kept]
+
+
+def _from_sizes(table: Table, fitted: Observations, spreads: Mapping[str, Floats]) -> dict[str, Floats]:
+    """New rows' standard errors without the part that their own g adds, where the fitted rows' lack it too."""
+    studies = fitted.studies
+    if not (fitted.are_g_pairs or (studies and studies.is_reweighed and studies.kind.is_standardised)):
+        return {}
+    found = {}
+    for role, values in spreads.items():
+        if (estimate := f"estimate{role[2:] if role in _PAIRED else ''}") in table.roles:
+            found[role] = GroupSizes.behind_g(table.numbers(estimate), values if role == "variance" else values**2).se
+    if not found or len(found) < len(spreads):
+        return found
+    variance = sum(se**2 for se in found.values())
+    return found | {"se": np.sqrt(variance), "variance": np.asarray(variance)}

@@ -13,8 +13,9 @@ from holdsup.meta.explain.covariates import Covariates, Values
 from holdsup.meta.inference import Inference
 from holdsup.model.formula import Term, is_margin, term_name
 from holdsup.report import Columns
-from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square
-from holdsup.stats.meta.models.regression import Fit, Unbounded, fit, total_variance
+from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, t_estimates
+from holdsup.stats.meta.models.regression import Fit, Unbounded, fit
+from holdsup.stats.meta.turning import beyond_turning
 from holdsup.stats.meta.weighted import Floats
 
 _ADDITIVE_SCALE_COST = 20  # for its many starts
@@ -52,26 +53,49 @@ class ExplainAnalysis:
 
     @cached_property
     def slopes(self) -> Estimates:
-        """The location's intercept and slopes."""
-        return self.fit.coefficients(self.inference.test, self.inference.level)
+        """The location's intercept and slopes. For pairs, `p` is that of their excess over what turning gives."""
+        found = self.fit.coefficients(self.inference.test, self.inference.level)
+        return found if self.tested is self.fit else found._replace(p=self.excess.p)
+
+    @cached_property
+    def tested(self) -> Fit:
+        """The fit that tests are made on: for pairs, that of the shrinkage beyond what turning them gives."""
+        return beyond_turning(self.fit, self.observations.sides) if self.observations.sides else self.fit
+
+    @cached_property
+    def excess(self) -> Estimates:
+        return self.tested.coefficients(self.inference.test, self.inference.level)
+
+    @property
+    def moderator_test(self) -> Test:
+        return self.tested.moderator_test(self.inference.test)
 
     @cached_property
     def singles(self) -> Estimates:
         """Each row on its own. For a pair, `p` is that of its Q-test."""
-        return Reference(1.0, math.inf).estimates(self.fit.y, self.fit.v, self.inference.level)
+        return Reference(1.0, math.inf).estimates(self.observations.y, self.observations.v, self.inference.level)
 
     @property
     def overall_test(self) -> Test:
         """The test that every row's true outcome is 0: for pairs, that each replication estimates its original."""
-        return chi_square(float((self.fit.y**2 / self.fit.v).sum()), len(self.fit.y))
+        return chi_square(float((self.fit.y**2 / self.fit.v).sum()), len(self.fit.y), self.fit.q_spread)
 
     def predicted(self, values: Values, v: Floats) -> dict[str, Floats]:
-        _, test, level = self.inference
-        means = self.fit.means(self.fit.location.rows(self.location.evaluate(values, len(v))), test, level)
-        heterogeneity = self.fit.heterogeneity_at(self.scale.evaluate(values, len(v)))
-        reference, additive = self.fit.reference(test), self.fit.model.additive
-        observed = reference.prediction(means, total_variance(v, heterogeneity, additive), level)
-        prediction = reference.prediction(means, heterogeneity, level) if additive else observed
+        fitted, (_, test, level, _) = self.fit, self.inference
+        rows, covariates = (
+            fitted.location.rows(self.location.evaluate(values, len(v))),
+            self.scale.evaluate(values, len(v)),
+        )
+        means, heterogeneity = fitted.means(rows, test, level), fitted.heterogeneity_at(covariates)
+        df = None
+        if fitted.scale and test == "kenward-roger":
+            df = fitted.uncertain_scale.variance_df(fitted.scale.design.rows(covariates))
+        if fitted.model.additive:
+            observed, prediction = (self.inference.predicted(fitted, rows, heterogeneity, own, df) for own in (v, 0.0))
+        else:
+            reference = fitted.reference(test)
+            spread = np.sqrt(means.se**2 + v * heterogeneity)
+            prediction = observed = t_estimates(means.estimate, spread, reference.df if df is None else df, level)[2:4]
         return {
             **{key: getattr(means, key) for key in ("estimate", "se", "lower", "upper")},
             self.parameter: heterogeneity,
@@ -95,7 +119,7 @@ class ExplainAnalysis:
 
     @cached_property
     def _scale_estimates(self) -> Sequence[Any]:
-        method, test, level = self.inference
+        method, test, level, _ = self.inference
         if self.fit.scale:
             return self.fit.scale_coefficients(test, level)
         if method == "ee":
@@ -108,18 +132,23 @@ class ExplainAnalysis:
 
     def coefficient_table(self) -> Columns:
         parts = zip(self.slopes, self._scale_estimates, strict=True)
-        return self.term_names() | dict(zip(Estimates._fields, map(np.concatenate, parts), strict=True))
+        table = self.term_names() | dict(zip(Estimates._fields, map(np.concatenate, parts), strict=True))
+        if self.tested is self.fit:
+            return table
+        turning = np.full(len(table["term"]), np.nan)
+        turning[: len(self.slopes.estimate)] = self.slopes.estimate - self.excess.estimate
+        return table | {"turning": turning}
 
     def likelihood_ratios(self, part: Covariates) -> list[dict[str, Any]]:
         """Tests of each term that no interaction contains, and of all terms. REML cannot compare locations; ML does."""
-        model = self.fit.model
+        model, y = self.fit.model, (self.tested if part is self.location else self.fit).y
         if part is self.location and model.method != "ee":
             model = model._replace(method="ml")
 
         def loglik(dropped: Sequence[Term]) -> float:
             designs = (one.without(dropped) if one is part else one.design for one in (self.location, self.scale))
             try:
-                return fit(self.fit.y, self.fit.v, next(designs), next(designs), model).loglik
+                return fit(y, self.fit.v, next(designs), next(designs), model).loglik
             except Unbounded:
                 return math.nan
 

@@ -37,11 +37,13 @@ def explain(options: ExplainOptions) -> Explanation:
     >>> model.columns()["term"]
     ['intercept', 'se_o', 'blinded[yes]', 'intercept', 'same_strain[yes]']
     """
-    inference = Inference.checked(options.method, options.test, options.alpha)
+    inference = Inference.checked(options.method, options.test, options.alpha, options.prediction, is_regression=True)
     location_terms, scale_terms = parse(options.location, "location"), parse(options.scale, "scale")
     model = checked_model(options.heterogeneity, inference.method, options.floor, scaled=bool(scale_terms))
     variables = [variable for term in (*location_terms, *scale_terms) for variable in term]
-    observations = read_observations(options.data, variables, **options.keywords(ReadingEffects))
+    observations = read_observations(
+        options.data, variables, turning=options.turning, **options.keywords(ReadingEffects)
+    )
     return explained(observations, location_terms, scale_terms, model, inference)
 
 
@@ -64,8 +66,11 @@ def explained(
     observations: Observations, location: Sequence[Term], scale: Sequence[Term], model: Model, inference: Inference
 ) -> Explanation:
     parts = model_parts(observations, location, scale)
+    y, v, _, q_spread = observations.weighed(parts[0].design)
+    if inference.test == "kenward-roger" and not scale:
+        inference = inference._replace(test="hartung-knapp")
     try:
-        fitted = fit(observations.y, observations.v, parts[0].design, parts[1].design, model)
+        fitted = fit(y, v, parts[0].design, parts[1].design, model, q_spread)
     except Unbounded:
         raise InputError(
             "This likelihood has no maximum: the scale terms single out rows that the location fits exactly, and their "

@@ -79,6 +79,19 @@ class Covariates:
             for levels in product(*coding)
         ]
 
+    @property
+    def contrasts(self) -> list[str]:
+        """What each column's slope compares, in words. Empty if any is crossed, since it then holds only at 0."""
+        if any(len(term) > 1 or term[0].power != 1 for term in self.terms):
+            return []
+        return [
+            f"for each unit of {one}"
+            if level is None
+            else f"where {one.column} is {level} rather than {self.levels[one][0]}"
+            for (one,), (levels,) in zip(self.terms, self._coding, strict=True)
+            for level in levels
+        ]
+
     @cached_property
     def matrix(self) -> Floats:
         return self.evaluate(self.observations.covariates, len(self.observations.y), self.observations.rows)

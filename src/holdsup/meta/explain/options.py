@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import holdsup
-from holdsup.meta.options import MEASURE, METHOD, MODEL, ReadingEffects, Regressing
+from holdsup.meta.options import MEASURE, METHOD, MODEL, PREDICTION, ReadingEffects, Regressing
 from holdsup.options import Options, Section, Takes, option, varied
 from holdsup.options.shared import CommandOptions, Source
 
@@ -33,6 +33,7 @@ class ExplainOptions(CommandOptions, Regressing, ReadingEffects):
         default=None, unset="it is the same for every row", takes=Takes.TERMS,
     )  # fmt: skip
     method: str = varied(METHOD, more="All but REML and ML are for additive models without scale terms.")
+    prediction: str | None = PREDICTION
     measure: str | None = varied(MEASURE, more="Shared controls are split.", section=MODEL)
 
 

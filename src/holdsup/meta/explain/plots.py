@@ -24,7 +24,7 @@ _MOST_BANDS = 8
 
 def ordered_plot(result: ExplainAnalysis) -> Plot:
     def draw(ax: "Axes") -> None:
-        shown = spaced(result.fit.y, _MOST_BARS)
+        shown = spaced(result.observations.y, _MOST_BARS)
         estimate, _, lower, upper, _ = (values[shown] for values in result.singles)
         ranks = np.linspace(1, len(result.fit.y), len(shown))
         clear = (lower > 0) | (upper < 0)
@@ -115,7 +115,7 @@ def _band(result: ExplainAnalysis, column: str, ax: "Axes") -> None:
         )
         ax.plot(grid, new["estimate"], color=BLACK, label="Fitted mean")
     sizes = 4 + 36 * np.sqrt(result.fit.v.min() / result.fit.v[shown])
-    ax.scatter(x, result.fit.y[shown], sizes, BLUE, alpha=0.6, linewidths=0)
+    ax.scatter(x, observations.y[shown], sizes, BLUE, alpha=0.6, linewidths=0)
     ax.axhline(0, color=GREY, linewidth=0.8, zorder=0)
     held = [
         f"{short(name, 20)} = {cells[0] if isinstance(cells, list) else f'{cells[0]:.3g}'}"

@@ -3,11 +3,12 @@
 import numpy as np
 
 from holdsup.meta.explain.analysis import ExplainAnalysis
+from holdsup.meta.explain.finding import deciding_row, doubts_about, finding, on_the_scale
 from holdsup.meta.explain.plots import band_plots, ordered_plot, qq_plot, standardised_plot
-from holdsup.meta.wording import stated
+from holdsup.meta.wording import sentences, stated
 from holdsup.report import Block, Bullets, Paragraph, Tabular
 from holdsup.report.tabled import by_column, tabular
-from holdsup.report.wording import counted, interval, intervals, joined, number, p_is, percent
+from holdsup.report.wording import counted, interval, intervals, number, percent
 from holdsup.stats.meta.models.diagnostics import influence
 
 _QUICK_WORK = 10**7
@@ -16,15 +17,24 @@ _ROWS_PER_SCALE_COEFFICIENT = 15
 
 def blocks(result: ExplainAnalysis) -> list[Block]:
     findings = [_heterogeneity(result), _prediction(result), _disagreement(result), _influence(result)]
-    report: list[Block] = [Paragraph(_finding(result), "lead"), Bullets([text for text in findings if text])]
+    is_quick = 0 < len(result.scale.terms) * result.work <= _QUICK_WORK
+    scale_tests = result.likelihood_ratios(result.scale) if is_quick else []
+    doubts = doubts_about(result.observations, result.location.terms)
+    lead = sentences(finding(result), on_the_scale(result, scale_tests), deciding_row(result), *doubts)
+    report: list[Block] = [Paragraph(lead, "lead"), Bullets([text for text in findings if text])]
     report.append(coefficient_table(result))
-    if 0 < len(result.scale.terms) * result.work <= _QUICK_WORK:
-        report.append(tabular(by_column(result.likelihood_ratios(result.scale)), "Likelihood-ratio tests."))
+    if scale_tests:
+        report.append(tabular(by_column(scale_tests), "Likelihood-ratio tests."))
     bands = band_plots(result)
     report += [*bands[:1], ordered_plot(result)]
     if result.observations.are_pairs:
         report.append(standardised_plot(result))
-    return [*report, *bands[1:], qq_plot(result), *(Paragraph(note, "note") for note in notes(result))]
+    return [
+        *report,
+        *bands[1:],
+        qq_plot(result),
+        *(Paragraph(note, "note") for note in notes(result) if note not in doubts),
+    ]
 
 
 def notes(result: ExplainAnalysis) -> list[str]:
@@ -38,9 +48,12 @@ def symbol(additive: bool) -> str:
 def coefficient_table(result: ExplainAnalysis) -> Tabular:
     table, fitted = result.coefficient_table(), result.fit
     shown = {key: table[key] for key in ("part", "term", "estimate", "se")}
-    shown |= {f"{result.inference.coverage} CI": intervals(table["lower"], table["upper"]), "p": table["p"]}
+    shown |= {f"{result.inference.coverage} CI": intervals(table["lower"], table["upper"])}
+    shown |= {key: table[key] for key in ("turning", "p") if key in table}
     kind = "Additive" if fitted.model.additive else "Multiplicative"
     caption = f"{kind} heterogeneity; {result.inference}; AIC {result.aic:.2f}."
+    if "turning" in table:
+        caption += " Turning is what turning the pairs gives by itself, and p tests the estimate against that."
     if fitted.scale:
         caption += f" Scale coefficients are for ln {symbol(fitted.model.additive)}."
     elif fitted.variance_parameters:
@@ -69,39 +82,10 @@ def boundary_notes(result: ExplainAnalysis) -> list[str]:
 
 def size_notes(result: ExplainAnalysis) -> list[str]:
     fitted = result.fit
-    if fitted.scale and fitted.model.additive and fitted.df < _ROWS_PER_SCALE_COEFFICIENT * fitted.variance_parameters:
-        return ["With so few rows for the scale terms, the location's intervals are somewhat too narrow."]
+    is_few = fitted.scale and fitted.df < _ROWS_PER_SCALE_COEFFICIENT * fitted.variance_parameters
+    if is_few and result.inference.test != "kenward-roger":
+        return ["With so few rows for the scale terms, this test's intervals for the location are too narrow."]
     return []
-
-
-def _finding(result: ExplainAnalysis) -> str:
-    observations, slopes, coverage = result.observations, result.slopes, result.inference.coverage
-    rows, alpha = counted(len(result.fit.y), *observations.unit), 1 - result.inference.level
-    if not result.location.terms:
-        estimate, _, lower, upper, p = (float(values[0]) for values in slopes)
-        figures = f"{number(estimate)} ({coverage} CI {interval(lower, upper)}, {p_is(p)})"
-        if not observations.are_pairs:
-            return f"Over {rows}, the mean {observations.outcome} is {figures}."
-        verdict = "do not clearly shrink" if not p < alpha else "shrink" if estimate > 0 else "grow"
-        return f"Over {rows}, effects {verdict} on replication: {observations.outcome} is {figures} on average."
-    subject = "shrinkage" if observations.are_pairs else f"the {observations.outcome}"
-    joint = result.fit.moderator_test(result.inference.test)
-    if not joint.p < alpha:
-        return f"Over {rows}, {subject} does not clearly depend on the location terms: {stated(joint)}."
-    clear = [
-        (name, slope)
-        for name, slope, p in zip(result.location.names, slopes.estimate, slopes.p, strict=True)
-        if p < alpha and name != "intercept"
-    ]
-    sides = {
-        "rises": [name for name, slope in clear if slope > 0],
-        "falls": [name for name, slope in clear if slope < 0],
-    }
-    # Beside an interaction, a slope holds only where the other variable is 0 or at its baseline.
-    crossed = any(len(term) > 1 or term[0].power != 1 for term in result.location.terms)
-    trends = [f"{verb} with {joined(names)}" for verb, names in sides.items() if names and not crossed]
-    trend = ", and ".join(trends) or "depends on the location terms"
-    return f"Over {rows}, {subject} {trend}. All terms together: {stated(joint)}."
 
 
 def _heterogeneity(result: ExplainAnalysis) -> str:

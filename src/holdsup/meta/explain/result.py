@@ -72,7 +72,7 @@ class Explanation(ExplainAnalysis, Tabled):
         >>> print(model.predict({"se_o": [0.2, 0.5]}).columns()["estimate"].round(2))
         [0.2  0.66]
         """
-        rows, values, v = self.observations.rows, self.observations.covariates, self.fit.v
+        rows, values, v = self.observations.rows, self.observations.covariates, self.observations.v
         names = {one.column: None for term in (*self.location.terms, *self.scale.terms) for one in term}
         if data is not None:
             rows, values, v = read_new_rows(data, self.observations, names, **reading)
@@ -114,7 +114,7 @@ class Explanation(ExplainAnalysis, Tabled):
             **fitted.criteria,
         }
         tests = {"q": fitted.q_test}
-        tests |= {"moderators": fitted.moderator_test(self.inference.test)} if self.location.terms else {}
+        tests |= {"moderators": self.moderator_test} if self.location.terms else {}
         tests |= {"overall": self.overall_test} if self.observations.are_pairs else {}
         for name, test in tests.items():
             record |= {name: test.statistic, f"{name}_df": test.df, f"{name}_p": test.p}
@@ -124,7 +124,12 @@ class Explanation(ExplainAnalysis, Tabled):
         if refit:
             self._afford("refits", len(self.fit.y))
         rows, found = self.observations.rows, influence(self.fit, refit=refit)
-        table = {"study": rows.names, "row": rows.table.rows[rows.kept], "estimate": self.fit.y, "se": self.singles.se}
+        table = {
+            "study": rows.names,
+            "row": rows.table.rows[rows.kept],
+            "estimate": self.singles.estimate,
+            "se": self.singles.se,
+        }
         if self.observations.are_pairs:
             table |= {"standardised_difference": self.fit.y / self.singles.se, "p_q": self.singles.p}
         return table | {

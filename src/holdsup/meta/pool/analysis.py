@@ -25,7 +25,6 @@ MOST_THREE_LEVEL_REFITS = 500
 class PoolAnalysis:
     overall: Combined
     subgroups: Mapping[str, Combined]
-    hts: bool = False
 
     @property
     def units(self) -> int:
@@ -48,20 +47,17 @@ class PoolAnalysis:
         studies, inference = self.overall.studies, self.overall.inference
         if self.units < 3:
             return {}
-        imprecision = np.sqrt(studies.variance)
-        if studies.kind.is_standardised and studies.arms:
-            # The variance of g grows with g, which would look like bias.
-            imprecision = np.sqrt(sum(1 / arm.n for arm in studies.arms))
+        # The variance of g grows with g, which would look like bias under any weights.
+        imprecision = studies.sizes.se if studies.sizes and studies.kind.is_standardised else studies.imprecision
         try:
+            line = design(imprecision[None])
+            model = fit_studies(studies, inference.method if self.overall.is_clustered else "reml", line)
+            fitted = model.coefficients(inference.test, inference.level)
             if self.overall.is_clustered:
-                line = fit_studies(studies, inference.method, design(imprecision[None]))
-                return {"three-level": line.coefficients(inference.test, inference.level)}
+                return {"three-level": fitted}
             if np.ptp(studies.estimate) == 0:
                 return {}
-            return {
-                name: egger(studies.estimate, studies.variance, imprecision, additive=additive, level=inference.level)
-                for name, additive in (("classical", False), ("additive", True))
-            }
+            return {"classical": egger(model.y, model.v, line, inference.level), "additive": fitted}
         except RedundantColumn:
             return {}
 
@@ -92,7 +88,7 @@ class PoolAnalysis:
         record = {"fit": name, "studies": len(pooled.studies)}
         record |= {key: getattr(pooled, key) for key in ("estimate", "se", "lower", "upper", "p", "tau2", "i2")}
         record |= {"q": pooled.q_test.statistic, "q_p": pooled.q_test.p}
-        ends = {"tau2": pooled.tau2_interval, "i2": pooled.i2_interval, "prediction": pooled.prediction(hts=self.hts)}
+        ends = {"tau2": pooled.tau2_interval, "i2": pooled.i2_interval, "prediction": pooled.prediction()}
         for key, (lower, upper) in ends.items():
             record |= {f"{key}_lower": lower, f"{key}_upper": upper}
         record |= {f"tau2_{name}": part for name, part in pooled.model.components.items()}

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from holdsup.errors import InputError, choice
+from holdsup.errors import InputError
 from holdsup.mentions import Command
 from holdsup.meta.combined import combine
 from holdsup.meta.data.studies import read_studies
@@ -30,14 +30,13 @@ def pool(options: PoolOptions) -> Pooling:
     Examples
     --------
     >>> from holdsup import example
-    >>> pooled = pool(example("besson2016_exploration"), cluster="study", test="wald")
+    >>> pooled = pool(example("besson2016_exploration"), cluster="study", test="wald", weights="own")
     >>> print(f"{pooled.estimate:.3f} {pooled.se:.3f}")
     -0.072 0.117
     >>> print(f"{pool(estimate=[0.9, 0.1], se=[0.2, 0.3]).tau2:.3f}")
     0.255
     """
-    inference, by = Inference.checked(options.method, options.test, options.alpha), options.by
-    hts = choice("prediction", options.prediction, ("test", "hts")) == "hts"
+    inference, by = Inference.checked(options.method, options.test, options.alpha, options.prediction), options.by
     reading = options.keywords(ReadingStudies)
     if by:
         reading |= {"labels": ["subgroup"], "columns": {**(options.columns or {}), "subgroup": by}}
@@ -54,7 +53,7 @@ def pool(options: PoolOptions) -> Pooling:
                 "by",
             )
         subgroups = {name: combine(studies.subset(labels == name), inference) for name in names}
-    return Pooling(combine(studies, inference), subgroups, hts)
+    return Pooling(combine(studies, inference), subgroups)
 
 
 def _source(data: Source, **arrays: ArrayLike | None) -> Source:

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from holdsup.meta.options import METHOD, MODEL, SHARED_CONTROLS, TEST, ReadingStudies
+from holdsup.meta.options import METHOD, MODEL, PREDICTION, SHARED_CONTROLS, TEST, ReadingStudies
 from holdsup.options import Interface, Takes, option, varied
 from holdsup.options.shared import ALPHA, CommandOptions, Source
 
@@ -37,8 +37,5 @@ class PoolOptions(CommandOptions, ReadingStudies):
     method: str = METHOD
     test: str | None = TEST
     alpha: float = varied(ALPHA, section=MODEL)
-    prediction: str = option(
-        "Prediction interval", "For a new study's effect.",
-        default="test", section=MODEL, choices={"test": "as the test", "hts": "Higgins et al."},
-    )  # fmt: skip
+    prediction: str | None = PREDICTION
     shared_controls: str = SHARED_CONTROLS

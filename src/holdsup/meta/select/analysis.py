@@ -21,6 +21,7 @@ from holdsup.report.tabled import by_column
 from holdsup.stats.meta.inference import akaike_weights, criteria
 from holdsup.stats.meta.models.regression import Model
 from holdsup.stats.meta.selection.search import ModelSearch
+from holdsup.stats.meta.selection.significance import search_p
 from holdsup.stats.meta.selection.subsets import Masks
 from holdsup.stats.meta.weighted import Floats
 
@@ -64,6 +65,13 @@ class SelectAnalysis:
     def best(self) -> Explanation:
         """The best model, refitted by REML to the rows of the search. Its intervals ignore the selection."""
         return self._refit(int(self.scores.argmin()))
+
+    @cached_property
+    def p(self) -> float:
+        """The p-value of the whole search: whether any candidate matters, allowing for all having been tried."""
+        terms = self.locations.fixed, self.scales.fixed
+        null = explained(self.observations, *terms, self.model._replace(method="reml"), self.inference)
+        return search_p(null.tested, self.search.location, self.search.scale)
 
     @cached_property
     def scores(self) -> Floats:

@@ -38,7 +38,8 @@ def select(options: SelectOptions) -> Selection:
     Returns
     -------
     Selection
-        One row per model, best first, with the refitted `best` model and the tables "sizes" and "importance".
+        One row per model, best first, with the `p` of the whole search, the refitted `best` model, and the tables
+        "sizes", "importance" and "search".
 
     References
     ----------
@@ -52,7 +53,7 @@ def select(options: SelectOptions) -> Selection:
     (8, 'se_o + blinded')
     """
     criterion = choice("criterion", options.criterion, CRITERIA)
-    inference = Inference.checked("reml", options.test, options.alpha)
+    inference = Inference.checked("reml", options.test, options.alpha, is_regression=True)
     keep = int(between("keep", options.keep, 1, MOST_MODELS, ends=True))
     rules = parse_needs(options.needs)
     location = Candidates.of("location", ("always", options.always), ("candidates", options.candidates), rules)
@@ -62,10 +63,14 @@ def select(options: SelectOptions) -> Selection:
     model = checked_model(options.heterogeneity, method, options.floor, scaled=True)
 
     variables = [variable for term in (*location.terms, *scales.terms) for variable in term]
-    observations = read_observations(options.data, variables, **options.keywords(ReadingEffects))
+    observations = read_observations(
+        options.data, variables, turning=options.turning, **options.keywords(ReadingEffects)
+    )
     full_location, full_scale = model_parts(observations, location.terms, scales.terms)
     parts = location.arrays(full_location), scales.arrays(full_scale)
-    search = ModelSearch(observations.y, observations.v, *parts, model.likelihood, criterion == "loo")
+    # Likelihoods can be compared only under the same variances, so those of the smallest model serve all.
+    y, v, _, _ = observations.weighed(full_location.without(location.free))
+    search = ModelSearch(y, v, *parts, model.likelihood, criterion == "loo")
     if search.leave_one_out:
         _check_each_row_can_be_left_out(search, observations, full_scale.design.columns)
     with Runner(workers=options.workers, scheduler=options.scheduler) as runner:

@@ -16,7 +16,7 @@ class SelectOptions(CommandOptions, Regressing, ReadingEffects, Computing):
         "holdsup example made_up_project &&\n"
         'holdsup select made_up_project.csv --always se_o --candidates "blinded + species + log(citations)"'
     )
-    tables = ("models", "sizes", "importance")
+    tables = ("models", "sizes", "importance", "search")
     plots = ("sizes", "importance")
 
     data: Source = option(

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from holdsup.mentions import Option
+from holdsup.meta.explain.finding import doubts_about, subject
 from holdsup.meta.explain.report import boundary_notes, coefficient_table, symbol
 from holdsup.meta.forest import capital
 from holdsup.meta.select.analysis import SelectAnalysis
+from holdsup.meta.wording import sentences
 from holdsup.report import Block, Columns, Paragraph, Plot, Tabular
 from holdsup.report.plots import BLUE, VERMILION, panels, short
 from holdsup.report.tabled import tabular
-from holdsup.report.wording import counted, percent
+from holdsup.report.wording import counted, p_is, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,16 +23,17 @@ _SHOWN = 10
 
 def blocks(result: SelectAnalysis) -> list[Block]:
     weights = "Akaike weights" if result.criterion in ("aic", "aicc") else "weights"
+    doubts = doubts_about(result.observations, result.locations.terms)
     return [
-        Paragraph(_finding(result), "lead"),
+        Paragraph(sentences(_finding(result), *doubts), "lead"),
         _models(result, result.ranking(_SHOWN), ["rank"], "The best models."),
         tabular(result.importance(), f"Importance: the summed {weights} of the models that hold a term."),
         size_plot(result),
         _models(result, result.by_size, ["terms", result.best.parameter], "The best model of each size."),
         _importance_plot(result),
-        Paragraph("The best model, refitted:"),
+        Paragraph("The best model, refitted. Its p-values do not allow for the search:"),
         coefficient_table(result.best),
-        *(Paragraph(note, "note") for note in [*boundary_notes(result.best), *notes(result)]),
+        *(Paragraph(note, "note") for note in [*boundary_notes(result.best), *notes(result)] if note not in doubts),
     ]
 
 
@@ -46,15 +49,32 @@ def notes(result: SelectAnalysis) -> list[str]:
 
 
 def _finding(result: SelectAnalysis) -> str:
-    parts = [f"the location {result.location}" if result.location else "no location terms"]
+    observations, best = result.observations, result.best
+    asked = [subject(observations)] if result.locations.free else []
+    asked += ["the heterogeneity"] if result.scales.free else []
+    count = len(result.locations.free) + len(result.scales.free)
+    is_clear = result.p < 1 - result.inference.level
+    if count > 1:
+        claim = (
+            f"at least one of the {count} candidates is" if is_clear else f"none of the {count} candidates is clearly"
+        )
+    else:
+        claim = "the candidate is" if is_clear else "the candidate is not clearly"
+    rows = counted(len(result.search.y), *observations.unit)
+    text = f"Over {rows}, {claim} related to {' or '.join(asked)} ({p_is(result.p)} for the whole search)."
+    parts = [f"has {result.location}" if result.location else "has no terms"]
     if result.scales.terms:
-        parts.append(f"the scale {result.scale}" if result.scale else "constant heterogeneity")
+        parts.append(f"heterogeneity that depends on {result.scale}" if result.scale else "constant heterogeneity")
+    has_candidates = len(best.location.terms) + len(best.scale.terms) > len(
+        result.locations.fixed + result.scales.fixed
+    )
+    doubt = ", but chance alone could have picked it" if has_candidates and not is_clear else ""
     rivals = int(np.sum(result.scores <= result.scores.min() + 2)) - 1
-    close = f"{counted(rivals, 'other')} {'is' if rivals == 1 else 'are'}" if rivals else "no other is"
+    close = f"{counted(rivals, 'other')} {'fits' if rivals == 1 else 'fit'}" if rivals else "no other fits"
     return (
-        f"Of {counted(result.count, 'model')} for {counted(len(result.search.y), *result.observations.unit)}, the best "
-        f"by {result.criterion_name} ({result.model.method.upper()}) has {' and '.join(parts)}. "
-        f"It carries {percent(result.weights.max(), 1)} of the weight, and {close} within 2 points."
+        f"{text} The best of {counted(result.count, 'model')} by {result.criterion_name} "
+        f"({result.model.method.upper()}) {' and '.join(parts)}{doubt}. It carries "
+        f"{percent(result.weights.max(), 1)} of the weight, and {close} about as well (within 2 points)."
     )
 
 

@@ -26,4 +26,9 @@ class Selection(SelectAnalysis, Tabled):
         return [self.observations.rows.usage]
 
     def table_makers(self) -> Mapping[str, Callable[[], Columns]]:
-        return {"models": lambda: self.ranking(self.keep), "sizes": lambda: self.by_size, "importance": self.importance}
+        return {
+            "models": lambda: self.ranking(self.keep),
+            "sizes": lambda: self.by_size,
+            "importance": self.importance,
+            "search": lambda: {"models": [self.count], "p": [self.p]},
+        }

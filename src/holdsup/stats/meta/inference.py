@@ -60,7 +60,8 @@ class Reference(NamedTuple):
 
 def variance_factor(test: str, kappa: Any) -> Any:
     """What the named test multiplies Wald's variance by, given the residuals' weighted mean square κ. Broadcasts."""
-    return {"hartung-knapp": np.fmax(kappa, 1.0), "hartung-knapp-unfloored": kappa, "wald": 1.0}[test]
+    floored = np.fmax(kappa, 1.0)
+    return {"hartung-knapp": floored, "kenward-roger": floored, "hartung-knapp-unfloored": kappa, "wald": 1.0}[test]
 
 
 def reference(test: str, kappa: float, df: float) -> Reference:
@@ -70,8 +71,15 @@ def reference(test: str, kappa: float, df: float) -> Reference:
     return Reference(float(variance_factor(test, kappa)), df)
 
 
-def chi_square(statistic: float, df: int) -> Test:
-    return Test(statistic, df, float(chdtrc(df, statistic)) if df > 0 else math.nan)
+def chi_square(statistic: float, df: int, spread: float = 1.0) -> Test:
+    """`spread` is the statistic's variance over that of χ²(df), whose mean it shares."""
+    return Test(statistic, df, float(chdtrc(df / spread, statistic / spread)) if df > 0 else math.nan)
+
+
+def t_estimates(estimate: Floats, se: Floats, df: Floats | float, level: float) -> Estimates:
+    """Intervals and two-sided p-values, each on its own degrees of freedom."""
+    margin = -stdtrit(df, (1 - level) / 2) * se
+    return Estimates(estimate, se, estimate - margin, estimate + margin, 2 * stdtr(df, -np.abs(estimate) / se))
 
 
 def criteria(loglik: Any, n: int, p: Any, variance_parameters: Any, reml: bool) -> dict[str, Any]:

@@ -54,7 +54,6 @@ def _refitted(whole: Fit, row: int) -> tuple[float, float, float]:
     return whole.y[row] - means.estimate[row], own + means.se[row] ** 2, float((moved**2 / whole.total).sum())
 
 
-def egger(y: Floats, v: Floats, imprecision: Floats, *, additive: bool = False, level: float = 0.95) -> Estimates:
-    """The limit at perfect precision and the slope on `imprecision`: classical (t), or by REML with a Wald test."""
-    line = fit(y, v, design(imprecision[None]), model=Model(additive, floor=False))
-    return line.coefficients("wald" if additive else "hartung-knapp", level)
+def egger(y: Floats, v: Floats, imprecision: DesignMatrix, level: float = 0.95) -> Estimates:
+    """The limit at perfect precision and the slope on `imprecision`, by Egger's weighted least squares."""
+    return fit(y, v, imprecision, model=Model(additive=False, floor=False)).coefficients("hartung-knapp", level)

@@ -1,7 +1,7 @@
 """What every meta-analytic fit offers, so that its callers need not know which model they hold."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -22,6 +22,7 @@ class MetaFit(ABC):
     location: DesignMatrix
     centre: float
     heterogeneity: Floats | float
+    q_spread: float = field(default=1.0, kw_only=True)  # the variance of Q over that of its χ²
 
     @abstractmethod
     def reference(self, test: str) -> Reference:
@@ -47,6 +48,11 @@ class MetaFit(ABC):
     @abstractmethod
     def q_test(self) -> Test:
         """Cochran's test of residual heterogeneity."""
+
+    @property
+    @abstractmethod
+    def typical_variance(self) -> float:
+        """The sampling variance of a typical independent row or cluster."""
 
     @property
     def units(self) -> int:

@@ -1,7 +1,7 @@
 """One fitted model: y ~ N(Xβ, total variance), the total being v + τ² or φv, constant or log-linear in covariates."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from holdsup.stats.meta.design import DesignMatrix, intercept_only, with_outcome
-from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, reference
+from holdsup.stats.meta.inference import Estimates, Reference, Test, chi_square, reference, t_estimates
 from holdsup.stats.meta.models.fitted import MetaFit
+from holdsup.stats.meta.models.uncertain_scale import UncertainScale
 from holdsup.stats.meta.solvers.constant import Solution, best_factor, constant_fits, least_squares, q_root
 from holdsup.stats.meta.solvers.reml import reml_batch
 from holdsup.stats.meta.solvers.scale import LARGEST_LOG, ScaleFits, scale_fits
@@ -59,18 +60,21 @@ def fit(
     location: DesignMatrix | None = None,
     scale: DesignMatrix | None = None,
     model: Model = DEFAULT,
+    q_spread: float = 1.0,
 ) -> "Fit":
     """Fit one model to finite estimates `y` with variances `v` above 0. There must be more rows than coefficients."""
     location = location or intercept_only(len(y))
     v = np.require(v, np.float64, ["C", "W"])
     columns, centre = with_outcome(location.columns, y, v)
     if scale is None or len(scale.columns) == 1:
-        return Fit(y, v, location, centre, _constant(columns, v, model), model, columns)
+        return Fit(y, v, location, centre, _constant(columns, v, model), model, columns, q_spread=q_spread)
     best = best_scales(columns, np.ones((1, len(location.columns)), bool), v, scale.columns, model.likelihood)
     if not math.isfinite(best.loglik[0]):
         raise Unbounded
     part = Scale(scale, best.coefficients[0], best.curvature[0])
-    return Fit(y, v, location, centre, from_log(part.coefficients @ scale.columns), model, columns, part)
+    return Fit(
+        y, v, location, centre, from_log(part.coefficients @ scale.columns), model, columns, part, q_spread=q_spread
+    )
 
 
 def best_scales(
@@ -149,12 +153,40 @@ class Fit(MetaFit):
         explained = self.solution.r[1:, 1:] @ self.solution.coefficients[1:]
         return float(explained @ explained)
 
+    @cached_property
+    def uncertain_scale(self) -> UncertainScale:
+        assert self.scale is not None
+        units = self.root_covariance.T @ self.location.columns / np.sqrt(self.total)
+        return UncertainScale.of(units, self.scale.design.columns)
+
+    def means(self, rows: Floats, test: str, level: float = 0.95, centred: Floats | bool = True) -> Estimates:
+        if test != "kenward-roger" or self.scale is None:
+            return super().means(rows, test, level, centred)
+        contrasts, allowance = self.root_covariance.T @ rows, self.uncertain_scale
+        variance = self.reference(test).factor * (contrasts * (allowance.covariance @ contrasts)).sum(axis=0)
+        estimate = self.solution.coefficients @ rows + self.centre * centred
+        return t_estimates(estimate, np.sqrt(variance), np.minimum(allowance.df(contrasts), self.df), level)
+
+    def moderator_test(self, test: str) -> Test:
+        if test != "kenward-roger" or self.scale is None:
+            return super().moderator_test(test)
+        # Since r is triangular, the slopes are 0 when all but the first of these are.
+        slopes, allowance = (self.solution.r @ self.solution.coefficients)[1:], self.uncertain_scale
+        statistic = float(slopes @ np.linalg.solve(allowance.covariance[1:, 1:], slopes))
+        df = 1 / np.mean(1 / allowance.df(np.eye(len(slopes) + 1)[:, 1:]))
+        return Reference(self.reference(test).factor, min(float(df), self.df)).joint(statistic, len(slopes))
+
+    def less(self, expected: Floats) -> "Fit":
+        """The fit of y less these values, with the same variances."""
+        columns, centre = with_outcome(self.location.columns, self.y - expected, self.v)
+        return replace(self, y=self.y - expected, centre=centre, columns=columns)
+
     def weights(self) -> Floats:
         return 1 / self.total
 
     @property
     def q_test(self) -> Test:
-        return chi_square(self.equal_effects.q, self.df)
+        return chi_square(self.equal_effects.q, self.df, self.q_spread)
 
     @cached_property
     def loglik(self) -> float:
@@ -193,7 +225,12 @@ class Fit(MetaFit):
             estimate = variance
         elif not self.boundary and bends[0] > 1e-12 * bends[-1]:
             variance = ((back @ directions) ** 2 / bends).sum(axis=1)
-        return reference(test, 1.0, len(self.y) - len(back)).estimates(estimate, variance, level)
+        if test != "kenward-roger":
+            return reference(test, 1.0, len(self.y) - len(back)).estimates(estimate, variance, level)
+        # The logarithm of a variance is skewed where it rests on few rows, so count the rows that carry each one.
+        shares = (back @ self.scale.design.columns) ** 2
+        df = np.clip(shares.sum(axis=1) ** 2 / (shares**2).sum(axis=1), 1, self.df)
+        return t_estimates(estimate, np.sqrt(variance), df, level)
 
     def heterogeneity_at(self, covariates: Floats) -> Floats:
         """τ², or φ floored at 1, at the scale covariates [q - 1, rows]."""
@@ -242,7 +279,7 @@ class Fit(MetaFit):
         """The Q-profile interval of a constant τ² or φ. It stays valid when the estimate is at its boundary."""
         if self.df == 0 or self.model.method == "ee":
             return math.nan, math.nan
-        targets = chdtri(self.df, [(1 - level) / 2, (1 + level) / 2])
+        targets = self.q_spread * chdtri(self.df / self.q_spread, [(1 - level) / 2, (1 + level) / 2])
         if self.model.additive:
             lower, upper = (q_root(self.columns, self.v, target) for target in targets)
         else:

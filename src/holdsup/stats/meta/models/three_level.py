@@ -7,6 +7,7 @@ diagonal plus one outer product, and its likelihood splits into a part within th
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from holdsup.stats.meta.design import DesignMatrix, intercept_only, with_outcome
 from holdsup.stats.meta.inference import Reference, Test, chi_square, reference
 from holdsup.stats.meta.models.fitted import MetaFit
-from holdsup.stats.meta.models.regression import Model, fit
+from holdsup.stats.meta.models.regression import Fit, Model, fit
 from holdsup.stats.meta.weighted import Floats, log_likelihood, take_in
 
 Codes = NDArray[np.intp]
@@ -69,7 +70,7 @@ class ThreeLevelFit(MetaFit):
 
     @property
     def q_test(self) -> Test:
-        return chi_square(self.equal_effects.squares, len(self.y) - len(self.location.columns))
+        return chi_square(self.equal_effects.squares, len(self.y) - len(self.location.columns), self.q_spread)
 
     @property
     def criteria(self) -> dict[str, float]:
@@ -86,9 +87,16 @@ class ThreeLevelFit(MetaFit):
         slopes = self.regression.coefficients[1:]
         return float(slopes @ np.linalg.solve(self.regression.covariance[1:, 1:], slopes))
 
+    @cached_property
+    def _as_independent(self) -> Fit:
+        return fit(self.y, self.v, self.location, model=Model(method="ee"))
+
+    @property
+    def typical_variance(self) -> float:
+        return self._as_independent.typical_variance * (self.units / len(self.y) if self.units > 1 else 1)
+
     def i2(self, tau2: float | None = None) -> float:
-        independent = fit(self.y, self.v, self.location, model=Model(method="ee"))
-        return independent.i2(float(self.heterogeneity) if tau2 is None else tau2)
+        return self._as_independent.i2(float(self.heterogeneity) if tau2 is None else tau2)
 
     def weights(self) -> Floats:
         """These leave aside any covariance from shared controls."""
@@ -104,6 +112,7 @@ def fit_three_level(
     shared: SharedControls | None = None,
     *,
     reml: bool = True,
+    q_spread: float = 1.0,
 ) -> ThreeLevelFit:
     """Fit by REML or ML. `paper` codes the rows' papers, some with several rows. One paper leaves `between` at 0."""
     location = location or intercept_only(len(y))
@@ -115,7 +124,8 @@ def fit_three_level(
     (loglik,), (between,), (products,) = surface.best_between(position)
     between, within = float(between), surface.variance(position).item()
     regressions = _Regression.of(products), _Regression.of((columns / rotated_v) @ columns.T)
-    return ThreeLevelFit(y, v, location, centre, between + within, between, within, loglik, reml, paper, *regressions)
+    parts = between, within, loglik, reml, paper
+    return ThreeLevelFit(y, v, location, centre, between + within, *parts, *regressions, q_spread=q_spread)
 
 
 class _Surface:
