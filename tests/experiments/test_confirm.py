@@ -110,9 +110,9 @@ def summaries(first, second):
 @pytest.mark.parametrize(
     ("second", "said"),
     [
-        (4, "found a much larger effect"),
+        (4, "found a larger effect"),
         (-2, "reversed the effect"),
-        (0.1, "found a much smaller effect"),
+        (0.1, "found a smaller effect"),
         (2.2, "found a similar effect"),
     ],
 )

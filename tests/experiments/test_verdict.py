@@ -154,7 +154,7 @@ def test_advice_is_never_worse(groups, n, effect, control, design):
     now, then = (under_effect(result).loc[name] for name in ("standard", result.recommended))
     assert COLOURS.index(then.verdict) <= COLOURS.index(now.verdict)
     assert then.verdict != now.verdict or then.power >= now.power
-    assert ("the power goes from" in words(result)) == (result.recommended != "standard")
+    assert ("animals: the power" in words(result)) == (result.recommended != "standard")
 
 
 @settings(max_examples=25)
@@ -206,6 +206,12 @@ def test_compare_leads_with_the_benefit_and_names_the_harm():
 def test_the_first_named_group_is_never_taken_for_the_control(options):
     with pytest.raises(holdsup.InputError, match="control"):
         holdsup.plan(groups=["a", "b", "c"], n=5, **options)
+
+
+def test_search_names_what_confirm_needs(capsys):
+    options = "--groups 4 --effect 2 --design pool --adjust tukey --alpha 0.1 --reps 500"
+    text = " ".join(command(capsys, "search", *options.split())[1].split())
+    assert "giving --design pool, --test pooled, --alpha 0.1 and --comparisons all." in text
 
 
 def test_a_simple_plan_fits_one_screen_and_the_rest_comes_on_request(capsys):

@@ -230,9 +230,9 @@ class Confirmation(Tabled):
         if first * second < 0:
             change = "reversed the effect"
         elif abs(second) > 1.5 * abs(first):
-            change = "found a much larger effect"
+            change = "found a larger effect"
         else:
-            change = "found a much smaller effect" if abs(second) < 0.5 * abs(first) else "found a similar effect"
+            change = "found a smaller effect" if 1.5 * abs(second) < abs(first) else "found a similar effect"
         return f"Stage 2 {change}: {self._effect} was {number(first)} in stage 1 and {number(second)} in stage 2."
 
     def _on_the_test(self) -> Iterator[str]:

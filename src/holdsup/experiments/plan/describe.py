@@ -7,6 +7,7 @@ import numpy as np
 from holdsup.experiments.analysis.designs import DESIGNS
 from holdsup.experiments.spec.experiment import Experiment, TrueState
 from holdsup.experiments.spec.keys import DEFAULT_POWER, MAX_N, LightRule
+from holdsup.mentions import Command, Option
 from holdsup.report.wording import counted, joined, number, percent
 from holdsup.stats.experiments.adjustments import ADJUSTMENTS, NAMES
 from holdsup.stats.experiments.contrasts import Indices
@@ -45,6 +46,25 @@ def procedure(experiment: Experiment, design: str) -> str:
     ending = DESIGNS[design].ending.format(weight=experiment.design.weight)
     screen = f"screen {groups} groups of {span(stages.n1)} animals"
     return f"{screen}, repeat the strongest comparison's {again}, and {ending}"
+
+
+def how_to_confirm(experiment: Experiment, design: str) -> str:
+    """The sentence with all that `confirm` needs to run this design's test."""
+    settings, analysis = experiment.design, experiment.analysis
+    wanted = settings.comparisons or ([] if settings.control else ["all"])
+    keys = {"design": design, "control": settings.control, "benefit": settings.benefit}
+    keys["test"] = settings.test or (None if analysis.welch else "pooled")
+    keys |= {key: value for key, value in settings.changes().items() if key in ("alpha", "weight", "pooling")}
+    options = [str(Option(key, value)) for key, value in keys.items() if value is not None]
+    if wanted and all(isinstance(each, str) for each in wanted):
+        options.append(str(Option("comparisons", wanted)))
+    elif wanted:
+        options.append("the same comparisons")
+    if experiment.null.population.is_blocked:
+        return f"{Command('confirm')} does not block on litters, so analyse it with a model that does."
+    if experiment.null.population.has_clusters:
+        options.append(str(Option("cluster")))
+    return f"Analyse it with {Command('confirm')}, giving {joined(options)}."
 
 
 def effect(experiment: Experiment, scenario: TrueState) -> str:

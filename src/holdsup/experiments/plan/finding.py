@@ -106,8 +106,8 @@ def _on_selection(evaluation: Evaluation, design: str) -> str:
     times = round(100 * null.figure(design, "rejection_rate").value)
     unadjusted = "" if DESIGNS[design].declared_by == "interval" else " before adjustment"
     return (
-        f"even if nothing works, the best of {len(experiment.family):,} comparisons would show about "
-        f"{number(typical, 2)}{limit}, and look significant {counted(times, 'time')} in 100{unadjusted}"
+        f"even if nothing works, the best of {len(experiment.family):,} comparisons would show an effect of "
+        f"about {number(typical, 2)}{limit}, and look significant {counted(times, 'time')} in 100{unadjusted}"
     )
 
 
@@ -188,15 +188,16 @@ def _switch(evaluation: Evaluation, design: str) -> str:
     experiment, current = evaluation.experiment, described(evaluation)
     now, then = verdict_on(evaluation, current), verdict_on(evaluation, design)
     moves = [
-        f"the power goes from {power(evaluation, current)} to {power(evaluation, design)}"
-        if check == "power"
-        else f"{_CHECKS[check]} from {before} to {after}"
-        for check, before, after in zip(now._fields, now, then, strict=True)
-        if before != after or (before and check == "power")
+        f"{name} goes from {getattr(now, check)} to {getattr(then, check)}"
+        for check, name in _CHECKS.items()
+        if getattr(now, check) != getattr(then, check)
     ]
-    reason = (
-        joined(moves) if now.power else joined(moves).replace(" from ", " goes from ", 1) + ", though it may cost power"
-    )
+    if now.power:
+        before, after = power(evaluation, current), power(evaluation, design)
+        moves.insert(
+            0, f"the power stays at {after}" if before == after else f"the power goes from {before} to {after}"
+        )
+    reason = joined(moves) if now.power else f"{joined(moves)}, though it may cost power"
     return (
         f"Use {DESIGNS[design].in_sentence}, which is {word(evaluation, design)} with {experiment.animals(design):,} "
         f"animals: {reason}. To do so, {describe.procedure(experiment, design)}."

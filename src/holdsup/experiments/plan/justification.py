@@ -39,6 +39,8 @@ def justification(evaluation: Evaluation) -> Iterator[Block]:
     yield Paragraph(f"Verdict on this design. {' '.join(finding.headline(evaluation, design))}")
     yield _animals(experiment, design)
     yield Paragraph(_methods(evaluation, design))
+    if DESIGNS[design].is_staged:
+        yield Paragraph(describe.how_to_confirm(experiment, design), "note")
     yield Heading("Assumptions", 2)
     yield Bullets(describe.assumptions(experiment))
 

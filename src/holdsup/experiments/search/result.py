@@ -13,7 +13,7 @@ from holdsup.experiments.search.frontier import RIVAL_RATIO, Candidate, Goal
 from holdsup.experiments.simulation.evaluation import Evaluation
 from holdsup.experiments.simulation.verdict import verdict_on
 from holdsup.experiments.spec.experiment import Experiment
-from holdsup.mentions import Command, Option
+from holdsup.mentions import Command
 from holdsup.report import Block, Columns, Heading, Paragraph, Plot, Result, Tabular
 from holdsup.report.blocks import LIGHT_COLOURS
 from holdsup.report.plots import BLACK, GREY, MARKERS
@@ -179,7 +179,7 @@ class SearchResult(Result):
         if dropout := experiment.design.dropout:
             text += f" With reserves for {percent(dropout)} dropout, that is {experiment.animals(design, dropout):,}."
         if best.sizes.n2:
-            text += f" Analyse it with {Command('confirm')} and {Option('design', design)}."
+            text += f" {describe.how_to_confirm(experiment, design)}"
         if not self.goal.power and best.sizes.n2:
             text += " Interval length says nothing about picking the right winner; for that, ask for power too."
         return text

@@ -32,7 +32,7 @@ def calibrating_trials(trial: SimulatedTrial) -> list[SimulatedTrial]:
     if trial.analysis.is_calibrated:
         control = family.shared_control if len(family) > 1 else None
         first, n2 = np.arange(len(n)) == (family.members[0, 0] if control is None else control), trial.uneven_n2 or (0,)
-        if control is not None or n.min() <= _SMALL_GROUP * given.per_cluster or np.ptp(n2):
+        if family.shared_control is not None or n.min() <= _SMALL_GROUP * given.per_cluster or np.ptp(n2):
             steady.append(first if n2[0] == max(n2) else ~first)
         steady.append(n == n.max())
     scales = {each.tobytes(): np.where(each, 1.0, SD_RATIOS[-1]) for each in steady}

@@ -20,7 +20,7 @@ SD_RATIOS = np.array([0.5, 0.7, 1, 1.5, 2, 3])
 # A calibrated test may reject this many times its level, at the worst of those ratios.
 SLACK = 1.1
 # Welch's test is left as it is up to these excesses. A family has more room, since its comparisons overlap.
-_MOST_ALONE, _MOST_IN_FAMILY, _MOST_IN_ALL_PAIRS = 1.2, 1.25, 1.5
+_MOST_ALONE, _MOST_IN_FAMILY, _MOST_IF_EQUAL, _MOST_IN_ALL_PAIRS = 1.15, 1.2, 1.25, 1.5
 _LARGE_GROUP, _MOST_KINDS = 40, 40
 _LOG_LEVELS = -(np.linspace(5.5, 0, 24) ** 2)
 _LOGITS = np.arange(-24, 16, 0.4)
@@ -68,8 +68,8 @@ class Calibration:
             return cls.none(family)
         kinds, index = _kinds(family, sizes, is_all_pairs)
         alone, together = np.array([_excess(kind, (alpha, alpha / len(family))) for kind in kinds]).T
-        most = _MOST_IN_ALL_PAIRS if is_all_pairs else _MOST_IN_FAMILY
-        if alone.max() <= _MOST_ALONE and together[index].mean() <= most:
+        most = _MOST_IN_FAMILY if np.ptp(sizes) else _MOST_IF_EQUAL
+        if alone.max() <= _MOST_ALONE and together[index].mean() <= (_MOST_IN_ALL_PAIRS if is_all_pairs else most):
             return cls.none(family)
         return cls(index, tuple(map(_curve, kinds)))
 
