@@ -92,6 +92,12 @@ def test_data_without_a_posterior_say_why(first, second, reason):
     assert result.render("svg").startswith(b"<?xml")
 
 
+def test_the_comparisons_may_come_before_the_file(capsys):
+    status, out, _ = command(capsys, "confirm", "--comparisons", "all", AGREE)
+    assert status == 0
+    assert "higher in treated than in control" in " ".join(out.split())
+
+
 def test_the_control_is_never_guessed():
     with pytest.raises(holdsup.InputError, match="Name the control"):
         holdsup.confirm(AGREE)
@@ -148,7 +154,7 @@ def test_pooling_blocks_on_stage_as_least_squares_does():
 def test_a_factorial_winner_is_confirmed_by_name_or_by_weights():
     generator, means = np.random.default_rng(1), {"wt / no": 0, "ko / yes": 0, "ko / no": 4, "wt / yes": 4}
     stages = [{name: generator.normal(mean, 1, 6) for name, mean in means.items()} for _ in range(2)]
-    named = holdsup.confirm(*stages, comparisons=["main-effects", "interactions"], design="pool")
+    named = holdsup.confirm(*stages, comparisons="main-effects,interactions", design="pool")
     weights = {name: 1 if mean == 0 else -1 for name, mean in means.items()}
     own = holdsup.confirm(*stages, comparisons={"weights": weights}, design="pool")
     assert named.declared

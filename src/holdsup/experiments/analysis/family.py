@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from holdsup.stats.experiments.adjustments import ADJUSTMENTS, Adjusted, Ratio, Tested
 from holdsup.stats.experiments.calibration import Calibration
@@ -128,7 +129,7 @@ class FamilyAnalysis:
             p, t, size = np.minimum(analysis.doubt(sample, test, winners), 1), test.t, len(self.family)
             steps_up, parts = any(ADJUSTMENTS[name].step_up for name in names), []
             for rows in self._portions(np.arange(len(p))) if steps_up else [slice(None)]:
-                ordered = np.sort(analysis._all_p(sample.repetitions(rows))[0]) if steps_up else None
+                ordered = np.sort(analysis._all_p(sample.repetitions(rows), 0)[0]) if steps_up else None
                 parts.append([ADJUSTMENTS[name].of_smallest(p[rows], t[rows], size, joint, ordered) for name in names])
             for name, adjusted in zip(names, np.hstack(parts), strict=True):
                 is_declared = adjusted <= self.alpha
@@ -143,13 +144,15 @@ class FamilyAnalysis:
         step = max(_MOST_TERMS_AT_ONCE // self.family.members.size, 1)
         return [rows[first : first + step] for first in range(0, len(rows), step)]
 
-    def _all_p(self, sample: Sample) -> tuple[Floats, Floats]:
-        """p and t, as (repetitions, contrasts)."""
-        test = self.test_all(sample)
-        return np.minimum(self.doubt(sample, test, np.arange(len(self.family))[:, None]), 1).T.copy(), test.t.T
+    def _all_p(self, sample: Sample, least_t: float) -> tuple[Floats, Floats]:
+        """p and t, as (repetitions, contrasts). Below `least_t`, p is given as 1, which spares most of the work."""
+        test, p = self.test_all(sample), np.ones((len(self.family), sample.mean.shape[1]))
+        cells = np.nonzero(np.abs(test.t) >= least_t)
+        p[cells] = np.minimum(self.doubt(sample, TTest(*(part[cells] for part in test)), cells[0]), 1)
+        return p.T.copy(), test.t.T
 
     def _finds(self, sample: Sample, adjustment: str, ratio: Ratio | None, sought: Floats) -> NDArray[np.bool_]:
-        p, t = self._all_p(sample)
+        p, t = self._all_p(sample, -ndtri(self.alpha / 2))
         order = np.argsort(p)
         p, t = (np.take_along_axis(values, order, axis=1) for values in (p, t))
         return np.any((ADJUSTMENTS[adjustment].of_many(p, t, ratio) <= self.alpha) & (sought[order] * t > 0), axis=1)

@@ -18,5 +18,6 @@ def analysis_of(
     place = None if control is None else GroupLayout(names).index(label(control), "control")
     # Without a control, only the order of the rows would say which level of a factor is the treatment.
     layout = GroupLayout(names) if direction and place is None else GroupLayout.crossed(names, place or 0)
-    family, contrasts = layout.family(comparisons, place, is_directed=bool(direction))
+    wanted = comparisons.split(",") if comparisons and isinstance(comparisons, str) else comparisons
+    family, contrasts = layout.family(wanted, place, is_directed=bool(direction))
     return FamilyAnalysis(family, test and choice("test", test, TESTS), direction=direction, **settings), contrasts

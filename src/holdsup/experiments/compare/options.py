@@ -21,7 +21,8 @@ from holdsup.options.shared import ALPHA, CommandOptions, Source
 
 _TEST = Section("Test and own comparisons")
 OF_MEASURED = varied(
-    COMPARISONS, choices=COMPARISONS.choices | FACTORIAL, takes=Takes.WORDS,
+    COMPARISONS,
+    choices=COMPARISONS.choices | FACTORIAL | {"main-effects,interactions": "main effects and interactions"},
     more='Factors are read from names such as "ko / drug". In Python, also a list of pairs, where (a, b) gives b − a, '
     "and of contrasts as in plan.",
 )  # fmt: skip

@@ -57,7 +57,7 @@ def how_to_confirm(experiment: Experiment, design: str) -> str:
     keys |= {key: value for key, value in settings.changes().items() if key in ("alpha", "weight", "pooling")}
     options = [str(Option(key, value)) for key, value in keys.items() if value is not None]
     if wanted and all(isinstance(each, str) for each in wanted):
-        options.append(str(Option("comparisons", wanted)))
+        options.append(str(Option("comparisons", ",".join(map(str, wanted)))))
     elif wanted:
         options.append("the same comparisons")
     if experiment.null.population.is_blocked:
