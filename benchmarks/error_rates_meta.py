@@ -74,8 +74,10 @@ def variances(rng, k):
     return (1 / rng.integers(3, 21, (2, k))).sum(axis=0)
 
 
-def known_variances(rng, k, tau):
+def known_variances(rng, k, tau, largest=1):
+    """The first study is `largest` times its drawn size."""
     v, new = variances(rng, k), tau * rng.normal()
+    v[0] /= largest
     table = {"estimate": rng.normal(size=k) * np.sqrt(v + tau**2), "variance": v}
 
     def judge(result):
@@ -90,20 +92,21 @@ def known_variances(rng, k, tau):
     return both(judge, holdsup.pool, table)
 
 
-def clustered(rng, papers, between, within, shared_controls):
-    """Three arms a paper, against one control."""
+def clustered(rng, papers, between, within, is_named=True, **options):
+    """Three arms a paper, against one control. Unless the papers are named, the model has two levels."""
     paper = np.repeat(np.arange(papers), 3)
     effects = 1 + between * rng.normal(size=papers)[paper] + within * rng.normal(size=len(paper))
-    table = groups(rng, "smd", effects, (4, 12), shared=3) | {"paper": paper}
+    table = groups(rng, "smd", effects, (4, 12), shared=3) | ({"paper": paper} if is_named else {})
+    model = "three levels" if is_named else "shared controls"
     new = 1 + np.hypot(between, within) * rng.normal()
 
     def judge(result):
         return {
-            ("Mean, three levels", "covers"): inside(1, (result.lower, result.upper)),
-            ("Prediction interval, three levels", "covers"): inside(new, result.overall.prediction()),
+            (f"Mean, {model}", "covers"): inside(1, (result.lower, result.upper)),
+            (f"Prediction interval, {model}", "covers"): inside(new, result.overall.prediction()),
         }
 
-    return both(judge, holdsup.pool, table, shared_controls=shared_controls)
+    return both(judge, holdsup.pool, table, **options)
 
 
 def subgroups_and_egger(rng, measure, k, tau):
@@ -116,6 +119,13 @@ def subgroups_and_egger(rng, measure, k, tau):
         ("Subgroup test", "rejects"): (ours.subgroup_test.p < 0.05, theirs.subgroup_test.p < 0.05),
         ("Egger's test", "rejects"): (ours.egger_tests["additive"].p[1] < 0.05, regtest < 0.05),
     }
+
+
+def unequal_subgroups(rng, k, taus):
+    v, kind = variances(rng, k), (np.arange(k) % 3 == 0) * 1
+    table = {"estimate": rng.normal(size=k) * np.sqrt(v + np.array(taus)[kind] ** 2), "variance": v, "kind": kind}
+    key = "Subgroup test", "rejects"
+    return both(lambda result: {key: result.subgroup_test.p < 0.05}, holdsup.pool, table, by="kind")
 
 
 def slope_of_g(rng, k, sizes, tau):
@@ -219,8 +229,14 @@ def settings():
         yield "pool", setting, "rma", partial(summaries, measure=measure, k=k, sizes=sizes, tau=tau)
     trial = partial(summaries, measure="log-ratio", k=200, sizes=(3, 20), tau=0.2, equal_sd=True)
     yield "pool", "log-ratio, 200 studies of 3 to 20 a group, τ 0.2, equal SDs", "rma", trial
+    for measure in ("smd", "odds-ratio"):
+        trial = partial(summaries, measure=measure, k=100, sizes=(3, 20), tau=1)
+        yield "pool", f"{measure}, 100 studies of 3 to 20 a group, τ 1", "rma", trial
     for k, tau in [(2, 0.2), (2, 1), *product((3, 5, 10, 20), (0.2, 0.4, 1)), (50, 0.2), (200, 0.1), (200, 0.4)]:
         yield "pool", f"{k} studies, τ {tau}", "rma", partial(known_variances, k=k, tau=tau)
+    for k in (3, 10):
+        trial = partial(known_variances, k=k, tau=0.3, largest=20)
+        yield "pool", f"{k} studies, one of them 20 times as large, τ 0.3", "rma", trial
     for papers, between, within, policy in (
         (3, 0.5, 0.2, "split"),
         (10, 0.2, 0.2, "split"),
@@ -230,6 +246,12 @@ def settings():
         setting = f"{papers} papers of 3 arms, τ {between} between and {within} within, controls: {policy}"
         trial = partial(clustered, papers=papers, between=between, within=within, shared_controls=policy)
         yield "pool", setting, "rma.mv", trial
+    for papers, within in ((5, 0.4), (40, 0.4)):
+        trial = partial(clustered, papers=papers, between=0, within=within, is_named=False)
+        yield "pool", f"{papers} controls with 3 arms each, τ {within}", "rma", trial
+    for k, taus in ((12, (0.2, 0.8)), (60, (0.2, 0.8)), (60, (0.8, 0.2))):
+        setting = f"{k} studies, τ {taus[0]} in two thirds and {taus[1]} in the rest"
+        yield "pool", setting, "rma", partial(unequal_subgroups, k=k, taus=taus)
     for measure, k, tau in (("smd", 10, 0.4), ("smd", 100, 0.4), ("log-ratio", 30, 0.2), ("odds-ratio", 30, 0)):
         trial = partial(subgroups_and_egger, measure=measure, k=k, tau=tau)
         yield "pool", f"{measure}, {k} studies of 3 to 20 a group, τ {tau}, in two subgroups", "rma, regtest", trial

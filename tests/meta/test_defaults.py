@@ -11,6 +11,7 @@ from support import ROOT, command
 from holdsup import example, explain, pool, select
 from holdsup.report.wording import p_is
 from holdsup.stats.meta import effects, weighting
+from holdsup.stats.meta.inference import welch_test
 from holdsup.stats.meta.prediction import averaged_margin
 from holdsup.stats.meta.turning import Sides
 
@@ -39,6 +40,20 @@ def test_subgroups_and_shared_controls_are_unbiased_too(options):
     pooled = pool(table | {"kind": kind, "lab": table["control_id"] // 30}, by="kind", **options)
     for subgroup, truth in zip(pooled.subgroups.values(), (0.5, 1.5), strict=True):
         assert abs(subgroup.estimate - truth) < 3 * subgroup.se
+
+
+def test_divided_controls_hide_no_heterogeneity():
+    rng = np.random.default_rng(8)
+    table = groups(rng, "smd", 1 + 0.4 * rng.normal(size=6_000), (8, 12), shared=3)
+    assert pool(table).tau2 == pytest.approx(0.16, rel=0.15)
+    assert pool(table, weights="own").tau2 < 0.05
+    assert pool(table).se > 1.15 * pool(table, shared_controls="ignore").se
+
+
+def test_welchs_test_of_subgroups_agrees_with_r():
+    samples = [[1, 2, 4], [3, 9, 1, 6], [8, 20, 4, 11, 7]]
+    found = welch_test(*np.array([(np.mean(one), stats.sem(one) ** 2, len(one) - 1) for one in samples]).T)
+    assert (found.statistic, found.p) == pytest.approx((3.520159958397, 0.101102113606), rel=1e-10)  # oneway.test
 
 
 def test_the_variance_of_g_is_that_of_a_noncentral_t():

@@ -1,7 +1,7 @@
 """One set of studies, pooled: by a two-level model, or by three levels where papers give several effects."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +67,12 @@ class Combined:
         df = self.model.reference("hartung-knapp").df - (self.inference.prediction == "hts")
         if self.inference.method == "ee" or not 1 <= df < math.inf:
             return math.nan, math.nan
-        lower, upper = self.inference.predicted(self.model, _INTERCEPT, self.tau2)
+        tau2, studies = self.tau2, self.studies
+        if self.is_clustered and studies.is_reweighed and studies.sizes and studies.sizes.arms.max() > 1:
+            # Divided controls hide some of the variance within papers.
+            undivided = replace(studies, sizes=studies.sizes._replace(arms=np.ones(len(studies))))
+            tau2 = max(tau2, float(fit_studies(undivided, self.inference.method).heterogeneity))
+        lower, upper = self.inference.predicted(self.model, _INTERCEPT, tau2)
         return float(lower[0]), float(upper[0])
 
     @property
@@ -89,9 +94,13 @@ def combine(studies: Studies, inference: Inference) -> Combined:
 
 
 def fit_studies(studies: Studies, method: str, location: DesignMatrix | None = None) -> MetaFit:
-    (y, v, loadings, q_spread), papers = studies.weighed(location), studies.papers
+    (y, v, loadings, q_spread, from_dividing), papers = studies.weighed(location), studies.papers
     if papers is None or np.bincount(papers).max() == 1:
-        return fit(y, v, location, model=Model(method=method), q_spread=q_spread)
+        if from_dividing is None:
+            return fit(y, v, location, model=Model(method=method), q_spread=q_spread)
+        # Divided variances would hide as much heterogeneity as they add.
+        undivided = fit(y, v - from_dividing, location, model=Model(method=method), q_spread=q_spread)
+        return replace(undivided, from_dividing=from_dividing)
     if method not in ("reml", "ml"):
         raise InputError(
             f"A three-level model is fitted by reml or ml, not by {method}. Choose one of those.", "method"

@@ -137,8 +137,12 @@ def _welch_df(values: Summaries, *, relative: bool = False) -> float:
     return float(t_test(np.ones_like(sizes), np.zeros_like(sizes), spreads**2 / sizes, sizes - 1, welch=True).df[0])
 
 
-def _fitted_g(_: Measure, estimate: Floats, values: Summaries, sizes: GroupSizes, location: DesignMatrix) -> Weighed:
-    return weighting.fitted_hedges_g(estimate, sizes, location)
+def _fitted_g(
+    measure: Measure, estimate: Floats, values: Summaries, sizes: GroupSizes, location: DesignMatrix
+) -> Weighed:
+    # A divided control would shrink g, through a correction for fewer animals than its SD came from.
+    g = measure.compute(values).estimate if values and sizes.arms.max() > 1 else estimate
+    return weighting.fitted_hedges_g(g, sizes, location)
 
 
 def _moderated(

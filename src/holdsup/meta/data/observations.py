@@ -135,7 +135,7 @@ def _differences(table: Table, needs: _Needs, measure: str | None, confidence: f
         sizes_r, scale = GroupSizes.behind_g(replication, variance_r), "Hedges' g"
         derived |= {"se_o": sizes_o.se, "se_r": sizes_r.se}
         mean = np.average([original, replication], axis=0, weights=[sizes_r.se**2, sizes_o.se**2])
-        _, variance_o, _, q_spread = hedges_g_at(original, mean, sizes_o)
+        _, variance_o, _, q_spread, _ = hedges_g_at(original, mean, sizes_o)
         variance_r = hedges_g_at(replication, mean, sizes_r).variance
         rows = replace(rows, understood=f"{rows.understood} {recognised()}") if measure is None else rows
         remarks.append(

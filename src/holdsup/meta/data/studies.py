@@ -74,7 +74,9 @@ class Studies:
     def weighed(self, location: DesignMatrix | None = None) -> Weighed:
         if self.is_reweighed and self.sizes and (reweigh := self.kind.reweigh):
             location = location or intercept_only(len(self))
-            return reweigh(self.kind, self.estimate, self.summaries or {}, self.sizes, location)
+            return reweigh(self.kind, self.estimate, self.summaries or {}, self.sizes, location).divided(
+                self.sizes.arms
+            )
         return Weighed(self.estimate, self.variance, self.shared.loadings if self.shared else ())
 
     @cached_property

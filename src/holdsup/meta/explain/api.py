@@ -66,7 +66,7 @@ def explained(
     observations: Observations, location: Sequence[Term], scale: Sequence[Term], model: Model, inference: Inference
 ) -> Explanation:
     parts = model_parts(observations, location, scale)
-    y, v, _, q_spread = observations.weighed(parts[0].design)
+    y, v, _, q_spread, _ = observations.weighed(parts[0].design)
     if inference.test == "kenward-roger" and not scale:
         inference = inference._replace(test="hartung-knapp")
     try:

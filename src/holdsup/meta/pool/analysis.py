@@ -14,7 +14,7 @@ from holdsup.meta.data.rows import encode
 from holdsup.report import Columns
 from holdsup.report.tabled import by_column
 from holdsup.stats.meta.design import RedundantColumn, design
-from holdsup.stats.meta.inference import Estimates, Test
+from holdsup.stats.meta.inference import Estimates, Test, welch_test
 from holdsup.stats.meta.models.diagnostics import egger
 
 MOST_REFITS = 5_000
@@ -33,13 +33,21 @@ class PoolAnalysis:
 
     @cached_property
     def subgroup_test(self) -> Test | None:
-        """Whether the subgroups' means differ, in a model with one τ² for all of them."""
+        """Whether the subgroups' means differ, in a model with one τ² for all of them.
+
+        That passes too often where a small subgroup is the more heterogeneous. So under the default test, independent
+        subgroups must also differ by Welch's test, in which each has its own τ².
+        """
         if not 1 < len(self.subgroups) < self.units:
             return None
         studies, inference = self.overall.studies, self.overall.inference
         codes = encode(studies.rows.labels("subgroup"))
         dummies = design((codes == np.arange(1, len(self.subgroups))[:, None]).astype(float))
-        return fit_studies(studies, inference.method, dummies).moderator_test(inference.test)
+        common = fit_studies(studies, inference.method, dummies).moderator_test(inference.test)
+        means, ses, dfs = np.array([(each.estimate, each.se, each.df) for each in self.subgroups.values()]).T
+        if inference.test != "hartung-knapp" or self.overall.is_clustered or not ((dfs > 1) & (dfs < np.inf)).all():
+            return common
+        return max(common, welch_test(means, ses**2, dfs), key=lambda test: test.p)
 
     @cached_property
     def egger_tests(self) -> dict[str, Estimates]:

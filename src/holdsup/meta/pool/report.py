@@ -129,7 +129,7 @@ def _subgroups(result: PoolAnalysis) -> str:
     if test is None:
         return "There are too few subgroups or studies to test for a difference." if result.subgroups else ""
     verdict = "differ" if test.p < 1 - result.overall.inference.level else "do not clearly differ"
-    return f"The subgroups {verdict}: {stated(test)}, with one τ² for all."
+    return f"The subgroups {verdict}: {stated(test)}."
 
 
 def _robustness(result: PoolAnalysis) -> _Check:

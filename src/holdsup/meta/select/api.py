@@ -69,7 +69,7 @@ def select(options: SelectOptions) -> Selection:
     full_location, full_scale = model_parts(observations, location.terms, scales.terms)
     parts = location.arrays(full_location), scales.arrays(full_scale)
     # Likelihoods can be compared only under the same variances, so those of the smallest model serve all.
-    y, v, _, _ = observations.weighed(full_location.without(location.free))
+    y, v, *_ = observations.weighed(full_location.without(location.free))
     search = ModelSearch(y, v, *parts, model.likelihood, criterion == "loo")
     if search.leave_one_out:
         _check_each_row_can_be_left_out(search, observations, full_scale.design.columns)

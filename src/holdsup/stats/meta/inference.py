@@ -82,6 +82,14 @@ def t_estimates(estimate: Floats, se: Floats, df: Floats | float, level: float) 
     return Estimates(estimate, se, estimate - margin, estimate + margin, 2 * stdtr(df, -np.abs(estimate) / se))
 
 
+def welch_test(means: Floats, variances: Floats, dfs: Floats) -> Test:
+    """Whether independent means differ, each with an estimated variance on its own degrees of freedom."""
+    count, shares = len(means), 1 / variances / (1 / variances).sum()
+    unsure = float(((1 - shares) ** 2 / dfs).sum()) / (count**2 - 1)
+    squares = float(((means - shares @ means) ** 2 / variances).sum())
+    return Reference(1 + 2 * (count - 2) * unsure, 1 / (3 * unsure)).joint(squares, count - 1)
+
+
 def criteria(loglik: Any, n: int, p: Any, variance_parameters: Any, reml: bool) -> dict[str, Any]:
     """AIC, AICc and BIC of models with p location coefficients. Broadcasts."""
     count, size = p + variance_parameters, n - p * reml

@@ -20,12 +20,25 @@ _ENOUGH_FOR_A_TREND = 10
 
 
 class Weighed(NamedTuple):
-    """What a model is fitted to. `q_spread` is the variance of Cochran's Q over that of its χ²."""
+    """What a model is fitted to. `q_spread` is the variance of Cochran's Q over that of its χ².
+
+    `from_dividing` is the part of each variance that stands for a control's being shared, if any is divided.
+    """
 
     estimate: Floats
     variance: Floats
     loadings: tuple[Floats, ...] = ()
     q_spread: float = 1.0
+    from_dividing: Floats | None = None
+
+    def divided(self, arms: Floats) -> "Weighed":
+        """With the control's part of each variance multiplied by the number of arms that share it."""
+        if arms.max() == 1:
+            return self
+        control = self.loadings[0] ** 2
+        added = (arms - 1) * control
+        q_spread = self.q_spread + float((added * control / self.variance**2).mean())
+        return Weighed(self.estimate, self.variance + added, self.loadings, q_spread, added)
 
 
 class GroupSizes(NamedTuple):
@@ -52,7 +65,7 @@ def hedges_g_at(g: Floats, effect: Floats | float, sizes: GroupSizes) -> Weighed
     df = np.maximum(sizes.treated + sizes.control - 2, 3)  # below this the variance is infinite
     a = np.exp(2 * (gammaln(df / 2) - gammaln(df / 2 - 0.5))) * 2 / (df - 2)
     a = np.where(df < 1e4, a, 1 + 0.5 / df)  # where the difference of log-gammas is rounding noise
-    variance = a * (1 / sizes.treated + sizes.arms / sizes.control) + (a - 1) * effect**2
+    variance = a * sizes.se**2 + (a - 1) * effect**2
     from_sd = effect * np.sqrt((a - 1) * np.clip((sizes.control - 1) / df, 0, 1))
     return Weighed(g, variance, (np.sqrt(a / sizes.control), from_sd), _q_spread(df))
 
@@ -60,7 +73,7 @@ def hedges_g_at(g: Floats, effect: Floats | float, sizes: GroupSizes) -> Weighed
 def fitted_hedges_g(g: Floats, sizes: GroupSizes, location: DesignMatrix) -> Weighed:
     """At the values fitted to all studies with weights by size alone."""
     x = location.columns
-    weighted = x / (1 / sizes.treated + sizes.arms / sizes.control)
+    weighted = x / sizes.se**2
     return hedges_g_at(g, np.linalg.solve(weighted @ x.T, weighted @ g) @ x, sizes)
 
 
@@ -68,15 +81,15 @@ def moderated(estimate: Floats, whole: Effects, sizes: GroupSizes, *, is_relativ
     """Each variance drawn towards what the other studies' spreads give a study of its size (Smyth 2004).
 
     A variance is its size's typical one, times a factor of its own, times χ²(df)/df. The factors are taken as inverse
-    gamma, fitted by the moments of their logarithms, and the posterior mean is used. `whole` has undivided controls.
+    gamma, fitted by the moments of their logarithms, and the posterior mean is used.
     """
-    n_t, n_c, arms = sizes
+    n_t, n_c, _ = sizes
     control = whole.loadings[0] ** 2
     treated = whole.variance - control
-    typical_t, typical_c = (treated * n_t).mean() / n_t, (control * n_c).mean() * arms / n_c
+    typical_t, typical_c = (treated * n_t).mean() / n_t, (control * n_c).mean() / n_c
     typical = typical_t + typical_c
     half_df = typical**2 / (typical_t**2 / np.maximum(n_t - 1, 1) + typical_c**2 / np.maximum(n_c - 1, 1)) / 2
-    logs = np.log((treated + control * arms) / typical)
+    logs = np.log(whole.variance / typical)
     if is_relative:
         # A relative effect's variance has the means in it, so weights that follow it would follow the effect.
         logs = _without_clear_trend(logs, estimate)
@@ -86,7 +99,7 @@ def moderated(estimate: Floats, whole: Effects, sizes: GroupSizes, *, is_relativ
     shape = 0.5 + 1 / max(scatter - zeta(2, half_df).mean(), 1e-6)
     scale = np.exp(unbiased.mean() + digamma(shape))
     variance = typical * (scale + half_df * np.exp(logs)) / np.maximum(shape + half_df - 1, 0.5)
-    loading = whole.loadings[0] * np.sqrt(variance / (treated + control * arms))
+    loading = whole.loadings[0] * np.sqrt(variance / whole.variance)
     return Weighed(estimate, variance, (loading,), _q_spread(2 * (shape + half_df)))
 
 
@@ -136,7 +149,7 @@ def linearised_counts(
     Without heterogeneity this is an estimate of Mantel and Haenszel's kind. Predictions stay within the range of the
     studies' `own` estimates, and so finite where a group has no events at all.
     """
-    counts = events_t, sizes.treated, events_c / sizes.arms, sizes.control / sizes.arms
+    counts = events_t, sizes.treated, events_c, sizes.control
     effect = np.full(len(own), own.mean())
     for _ in range(_MOST_STEPS):
         step, treated, control = around(effect, *counts)

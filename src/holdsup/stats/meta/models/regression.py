@@ -120,6 +120,7 @@ class Fit(MetaFit):
     model: Model
     columns: Floats
     scale: Scale | None = None
+    from_dividing: Floats | float = 0.0  # enters the weights, but is no part of the scatter that τ² is fitted to
 
     @property
     def df(self) -> int:
@@ -127,7 +128,7 @@ class Fit(MetaFit):
 
     @cached_property
     def total(self) -> Floats:
-        return total_variance(self.v, self.heterogeneity, self.model.additive)
+        return total_variance(self.v, self.heterogeneity, self.model.additive) + self.from_dividing
 
     @cached_property
     def solution(self) -> Solution:
