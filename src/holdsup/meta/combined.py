@@ -96,11 +96,7 @@ def combine(studies: Studies, inference: Inference) -> Combined:
 def fit_studies(studies: Studies, method: str, location: DesignMatrix | None = None) -> MetaFit:
     (y, v, loadings, q_spread, from_dividing), papers = studies.weighed(location), studies.papers
     if papers is None or np.bincount(papers).max() == 1:
-        if from_dividing is None:
-            return fit(y, v, location, model=Model(method=method), q_spread=q_spread)
-        # Divided variances would hide as much heterogeneity as they add.
-        undivided = fit(y, v - from_dividing, location, model=Model(method=method), q_spread=q_spread)
-        return replace(undivided, from_dividing=from_dividing)
+        return fit(y, v, location, None, Model(method=method), q_spread, from_dividing)
     if method not in ("reml", "ml"):
         raise InputError(
             f"A three-level model is fitted by reml or ml, not by {method}. Choose one of those.", "method"

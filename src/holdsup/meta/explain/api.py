@@ -66,11 +66,11 @@ def explained(
     observations: Observations, location: Sequence[Term], scale: Sequence[Term], model: Model, inference: Inference
 ) -> Explanation:
     parts = model_parts(observations, location, scale)
-    y, v, _, q_spread, _ = observations.weighed(parts[0].design)
+    y, v, _, q_spread, from_dividing = observations.weighed(parts[0].design)
     if inference.test == "kenward-roger" and not scale:
         inference = inference._replace(test="hartung-knapp")
     try:
-        fitted = fit(y, v, parts[0].design, parts[1].design, model, q_spread)
+        fitted = fit(y, v, parts[0].design, parts[1].design, model, q_spread, from_dividing)
     except Unbounded:
         raise InputError(
             "This likelihood has no maximum: the scale terms single out rows that the location fits exactly, and their "

@@ -44,10 +44,16 @@ class PoolAnalysis:
         codes = encode(studies.rows.labels("subgroup"))
         dummies = design((codes == np.arange(1, len(self.subgroups))[:, None]).astype(float))
         common = fit_studies(studies, inference.method, dummies).moderator_test(inference.test)
-        means, ses, dfs = np.array([(each.estimate, each.se, each.df) for each in self.subgroups.values()]).T
-        if inference.test != "hartung-knapp" or self.overall.is_clustered or not ((dfs > 1) & (dfs < np.inf)).all():
+        models = [each.model for each in self.subgroups.values()]
+        if inference.test != "hartung-knapp" or self.overall.is_clustered or min(one.units for one in models) < 3:
             return common
-        return max(common, welch_test(means, ses**2, dfs), key=lambda test: test.p)
+        # The common test has the floor on κ already.
+        means, ses = np.array([one.coefficients("hartung-knapp-unfloored")[:2] for one in models])[..., 0].T
+        if not (ses > 0).all():
+            return common
+        return max(
+            common, welch_test(means, ses**2, np.array([one.units - 1.0 for one in models])), key=lambda test: test.p
+        )
 
     @cached_property
     def egger_tests(self) -> dict[str, Estimates]:

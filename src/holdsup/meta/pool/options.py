@@ -31,7 +31,7 @@ class PoolOptions(CommandOptions, ReadingStudies):
     variance: "ArrayLike | None" = varied(_ARRAY, help="Their variances, in place of standard errors.")
     by: str | None = option(
         "Subgroups", "A column whose groups are also pooled apart.",
-        "Each has its own τ², and their difference is tested with one τ².",
+        "Each has its own τ², and their difference is tested.",
         default=None, takes=Takes.COLUMN,
     )  # fmt: skip
     method: str = METHOD

@@ -29,6 +29,7 @@ def averaged_margin(
         z = margin / spreads
         beyond = (_MASSES * ndtr(-z)).sum(axis=0)
         slope = (_MASSES * z * np.exp(-z * z / 2)).sum(axis=0) / np.sqrt(2 * np.pi)
+        beyond, slope = np.maximum([beyond, slope], 1e-300)
         step = np.clip(np.log(beyond / tail) * beyond / slope, -0.5, 0.5)
         margin = margin * np.exp(step)
         if not (np.abs(step) > 1e-6).any():

@@ -15,6 +15,7 @@ from holdsup.stats.meta.effects import Effects, Floats
 from holdsup.stats.meta.models.regression import Model, fit
 
 _LEAST_EVENTS = 0.01  # leaves a study without events next to no weight
+_LEAST_CELL = 1e-8  # keeps rounding from making a fitted count negative
 _MOST_STEPS = 100
 _ENOUGH_FOR_A_TREND = 10
 
@@ -29,7 +30,7 @@ class Weighed(NamedTuple):
     variance: Floats
     loadings: tuple[Floats, ...] = ()
     q_spread: float = 1.0
-    from_dividing: Floats | None = None
+    from_dividing: Floats | float = 0.0
 
     def divided(self, arms: Floats) -> "Weighed":
         """With the control's part of each variance multiplied by the number of arms that share it."""
@@ -123,12 +124,15 @@ def odds_ratio_around(effect: Floats, a: Floats, n_t: Floats, c: Floats, n_c: Fl
     """
     ratio, total = np.exp(effect), n_t + n_c
     events = np.clip(a + c, _LEAST_EVENTS, total - _LEAST_EVENTS)
-    linear = n_c - events + ratio * (n_t + events)
     # The cells that have these margins and this odds ratio.
-    fit_a = 2 * ratio * n_t * events / (linear + np.sqrt(linear**2 - 4 * (ratio - 1) * ratio * n_t * events))
-    fit_c, finite = events - fit_a, 1 - 1 / np.maximum(total, 2)
-    step = finite * (a * (n_c - c) - ratio * c * (n_t - a)) / (fit_a * (n_c - fit_c))
-    return step, finite * n_t / (fit_a * (n_t - fit_a)), finite * n_c / (fit_c * (n_c - fit_c))
+    root = np.sqrt(
+        (n_c - events) ** 2 + (ratio * (n_t - events)) ** 2 + 2 * ratio * (n_t * n_c + events * (total - events))
+    )
+    first = 2 * ratio * n_t * events / (n_c - events + ratio * (n_t + events) + root)
+    fit_a, fit_b, fit_c, fit_d = np.maximum([first, n_t - first, events - first, n_c - events + first], _LEAST_CELL)
+    finite = 1 - 1 / np.maximum(total, 2)
+    step = finite * (a * (n_c - c) - ratio * c * (n_t - a)) / (fit_a * fit_d)
+    return step, finite * (1 / fit_a + 1 / fit_b), finite * (1 / fit_c + 1 / fit_d)
 
 
 def risk_ratio_around(effect: Floats, a: Floats, n_t: Floats, c: Floats, n_c: Floats) -> tuple[Floats, Floats, Floats]:

@@ -61,13 +61,20 @@ def fit(
     scale: DesignMatrix | None = None,
     model: Model = DEFAULT,
     q_spread: float = 1.0,
+    from_dividing: Floats | float = 0.0,
 ) -> "Fit":
-    """Fit one model to finite estimates `y` with variances `v` above 0. There must be more rows than coefficients."""
+    """Fit one model to finite estimates `y` with variances `v` above 0. There must be more rows than coefficients.
+
+    `from_dividing` is the part of `v` that stands for shared controls. It would hide as much of a constant τ², which is
+    therefore estimated without it.
+    """
     location = location or intercept_only(len(y))
     v = np.require(v, np.float64, ["C", "W"])
     columns, centre = with_outcome(location.columns, y, v)
     if scale is None or len(scale.columns) == 1:
-        return Fit(y, v, location, centre, _constant(columns, v, model), model, columns, q_spread=q_spread)
+        hidden = from_dividing if model.additive else 0.0
+        constant = _constant(columns, v - hidden, model)
+        return Fit(y, v, location, centre, constant, model, columns, None, hidden, q_spread=q_spread)
     best = best_scales(columns, np.ones((1, len(location.columns)), bool), v, scale.columns, model.likelihood)
     if not math.isfinite(best.loglik[0]):
         raise Unbounded
@@ -120,7 +127,7 @@ class Fit(MetaFit):
     model: Model
     columns: Floats
     scale: Scale | None = None
-    from_dividing: Floats | float = 0.0  # enters the weights, but is no part of the scatter that τ² is fitted to
+    from_dividing: Floats | float = 0.0
 
     @property
     def df(self) -> int:
@@ -128,7 +135,11 @@ class Fit(MetaFit):
 
     @cached_property
     def total(self) -> Floats:
-        return total_variance(self.v, self.heterogeneity, self.model.additive) + self.from_dividing
+        return total_variance(self.v, self.heterogeneity, self.model.additive)
+
+    @cached_property
+    def undivided(self) -> Floats:
+        return self.v - self.from_dividing
 
     @cached_property
     def solution(self) -> Solution:
@@ -136,7 +147,7 @@ class Fit(MetaFit):
 
     @cached_property
     def equal_effects(self) -> Solution:
-        return least_squares(self.columns, self.v)
+        return least_squares(self.columns, self.undivided)
 
     @cached_property
     def root_covariance(self) -> Floats:
@@ -244,7 +255,7 @@ class Fit(MetaFit):
 
     @cached_property
     def typical_variance(self) -> float:
-        return self.df / float((self.equal_effects.spare / self.v).sum()) if self.df else math.nan
+        return self.df / float((self.equal_effects.spare / self.undivided).sum()) if self.df else math.nan
 
     def i2(self, tau2: float | None = None) -> float:
         if tau2 is None and (self.model.method == "ee" or not self.model.additive):
@@ -262,7 +273,7 @@ class Fit(MetaFit):
     def explained(self) -> float:
         """R²: the percentage of the constant τ², or of φ's excess over 1, that the covariates account for."""
         least = 0.0 if self.model.additive else 1.0
-        before = float(fit(self.y, self.v, model=self.model).heterogeneity) - least
+        before = float(fit(self.y, self.undivided, model=self.model).heterogeneity) - least
         return float(np.clip(100 * (1 - (self.heterogeneity - least) / before), 0, 100)) if before > 0 else math.nan
 
     @property
@@ -282,7 +293,7 @@ class Fit(MetaFit):
             return math.nan, math.nan
         targets = self.q_spread * chdtri(self.df / self.q_spread, [(1 - level) / 2, (1 + level) / 2])
         if self.model.additive:
-            lower, upper = (q_root(self.columns, self.v, target) for target in targets)
+            lower, upper = (q_root(self.columns, self.undivided, target) for target in targets)
         else:
             lower, upper = np.maximum(1.0, self.equal_effects.q / targets)
         return float(lower), float(upper)
