@@ -263,11 +263,11 @@ def test_limits_are_stated_and_enforced(visit, server):
     second, _ = visit("size").wait(), visit("size").wait()
     turned_away = visit("size")
     expect(turned_away.page.get_by_text("as many visitors as it allows")).to_be_visible()
-    turned_away.fill({"Original size": 30})
+    turned_away.fill({"Original size": 30, "Shrinkage": 0.25})
     second.page.close()
     server.wait_until(visitors=2)
     turned_away.page.get_by_role("button", name="Reconnect").click()
-    assert turned_away.lead() == holdsup.size((0.6, 0.2), n=30).blocks()[0].text
+    assert turned_away.lead() == holdsup.size((0.6, 0.2), n=30, shrinkage=0.25).blocks()[0].text
 
 
 def test_a_long_run_blocks_nobody_and_stops_when_cancelled_superseded_or_left(visit, server):
