@@ -17,6 +17,7 @@ import holdsup
 METAFOR = {"weights": "own", "test": "wald"}
 PAPER = {**METAFOR, "turning": "ignore"}
 TRUTHS = {"smd": 1.0, "md": 1.0, "log-ratio": -0.5, "odds-ratio": -1.0, "risk-ratio": -0.5}
+RARER = {"nmd": 40.0, "fisher-z": 0.5}
 
 
 def groups(rng, measure, effects, sizes, *, shared=1, equal_sd=False):
@@ -25,6 +26,11 @@ def groups(rng, measure, effects, sizes, *, shared=1, equal_sd=False):
     first = np.arange(k) // shared * shared
     n_t, n_c = rng.integers(sizes[0], sizes[1] + 1, (2, k))
     n_c = n_c[first]
+    if measure == "fisher-z":
+        n, slope = n_t + n_c, np.sinh(effects)
+        # Bartlett's decomposition gives r/√(1 - r²).
+        ratio = (slope * np.sqrt(rng.chisquare(n - 1)) + rng.normal(size=k)) / np.sqrt(rng.chisquare(n - 2))
+        return {"r": ratio / np.hypot(1, ratio), "n": n}
     if measure in ("odds-ratio", "risk-ratio"):
         base = 0.5 * rng.normal(size=k)
         risks = [
@@ -39,6 +45,8 @@ def groups(rng, measure, effects, sizes, *, shared=1, equal_sd=False):
         means = np.exp(effects), np.ones(k)
         sds = (0.15 * sd, 0.15 * sd) if equal_sd else (0.25 * sd * means[0], 0.25 * sd)
     table = {"control_id": first, "n_t": n_t, "n_c": n_c}
+    if measure == "nmd":
+        means, table["m_sham"] = (5 - effects / 20, np.full(k, 5)), np.zeros(k)
     for arm, mean, sd, n, rows in zip("tc", means, sds, (n_t, n_c), (np.arange(k), first), strict=True):
         observed = mean + sd * rng.normal(size=k) / np.sqrt(n)
         table[f"m_{arm}"] = (np.abs(observed) if measure == "log-ratio" else observed)[rows]
@@ -57,7 +65,7 @@ def inside(value, ends):
 
 
 def summaries(rng, measure, k, sizes, tau, **drawing):
-    truth = TRUTHS[measure]
+    truth = (TRUTHS | RARER)[measure]
     table = groups(rng, measure, truth + tau * rng.normal(size=k), sizes, **drawing)
 
     def judge(result):
@@ -229,6 +237,9 @@ def settings():
         yield "pool", setting, "rma", partial(summaries, measure=measure, k=k, sizes=sizes, tau=tau)
     trial = partial(summaries, measure="log-ratio", k=200, sizes=(3, 20), tau=0.2, equal_sd=True)
     yield "pool", "log-ratio, 200 studies of 3 to 20 a group, τ 0.2, equal SDs", "rma", trial
+    for (measure, tau), k in product((("nmd", 0), ("nmd", 10), ("fisher-z", 0.2)), (10, 200)):
+        trial = partial(summaries, measure=measure, k=k, sizes=(3, 20), tau=tau)
+        yield "pool", f"{measure}, {k} studies of 3 to 20 a group, τ {tau}", "rma", trial
     for measure in ("smd", "odds-ratio"):
         trial = partial(summaries, measure=measure, k=100, sizes=(3, 20), tau=1)
         yield "pool", f"{measure}, 100 studies of 3 to 20 a group, τ 1", "rma", trial

@@ -14,6 +14,7 @@ SLACK = 2 * (0.05 * 0.95 / REPS) ** 0.5
         "smd, 200 studies of 8 a group, τ 0",
         "md, 200 studies of 8 a group, τ 0",
         "risk-ratio, 50 studies of 3 a group, τ 0",
+        "nmd, 200 studies of 3 to 20 a group, τ 10",
         "3 studies, τ 1",
         "40 controls with 3 arms each, τ 0.4",
         "60 studies, τ 0.2 in two thirds and 0.8 in the rest",

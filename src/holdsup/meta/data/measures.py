@@ -157,6 +157,17 @@ def _moderated(
     return weighting.moderated(estimate, measure.compute(values), sizes, is_relative=is_relative)
 
 
+def _moderated_nmd(
+    measure: Measure, estimate: Floats, values: Summaries, sizes: GroupSizes, _: DesignMatrix
+) -> Weighed:
+    """The control's error is in the deficit too, so it counts only as far as treatment leaves that deficit."""
+    own, variance, (control,) = measure.compute(values)
+    left = control * max(abs(1 - np.median(own) / 100), 0.1)
+    return weighting.moderated(
+        estimate, Effects(own, variance - control**2 + left**2, (left,)), sizes, is_relative=True
+    )
+
+
 def _of_counts(name: str, formula: Callable[..., Effects], around: Linearised) -> Measure:
     return Measure(
         f"log {name}",
@@ -222,7 +233,7 @@ MEASURES = {
         _check_nmd,
         _nmd_remarks,
         _welch_df,
-        reweigh=partial(_moderated, is_relative=True),
+        reweigh=_moderated_nmd,
     ),
     "odds-ratio": _of_counts("odds ratio", effects.log_odds_ratio, weighting.odds_ratio_around),
     "risk-ratio": _of_counts("risk ratio", effects.log_risk_ratio, weighting.risk_ratio_around),
