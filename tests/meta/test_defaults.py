@@ -185,6 +185,8 @@ def test_what_could_reverse_a_finding_stands_beside_it():
     assert "could still go either way" in lead(pool(FOLDER / "bcg.csv"))
     assert "add cluster='study'" in lead(pool(example("besson2016_exploration"))).replace("`", "")
     assert "predicts some even by chance" in lead(explain(PROJECT, location="estimate_o"))
+    assert "the p-values are too small" in lead(explain(fragile | {"paper": list("aabb")}))
+    assert "too small" not in lead(explain(fragile | {"paper": list("abcd")}))
     se = np.linspace(0.1, 0.6, 12)
     assert "may be an overestimate" in lead(pool(estimate=0.2 + 3 * se, se=se))
     x, y = np.r_[np.linspace(0, 1, 9), 6], np.r_[np.tile([0.1, -0.1, 0], 3), 3]

@@ -1,5 +1,7 @@
 """A quick, seeded part of benchmarks/error_rates.py: the settings in which the usual defaults fail."""
 
+import error_rates
+import pandas as pd
 import pytest
 from error_rates_meta import rows
 
@@ -48,3 +50,9 @@ def test_the_defaults_keep_their_word_where_the_usual_ones_do_not(setting):
 def test_real_effects_are_still_found(setting, least):
     ((*_, kind, ours, _, _),) = rows(100, 1, lambda _, name: name == setting)
     assert (kind, ours >= least) == ("finds", True)
+
+
+def test_the_manual_shows_the_measured_rates():
+    page = error_rates.PAGE.read_text("utf-8")
+    assert page.count("<!-- table of") == 4
+    assert error_rates.filled(page, pd.read_csv(error_rates.RATES)) == page

@@ -73,11 +73,12 @@ class Observations:
         return [*self.rows.notes(), *self.remarks, *self.on_repeats()]
 
     def on_repeats(self) -> list[str]:
-        if len(set(self.rows.names)) == len(self.y):
+        papers = [name for name in self.rows.labels("cluster") if name] if "cluster" in self.rows.table.roles else []
+        if len(set(self.rows.names)) == len(self.y) and len(set(papers)) == len(papers):
             return []
         return [
-            "Some study names repeat, but the rows were taken as independent. If they share a paper or an original, "
-            "the p-values are too small."
+            "Some studies or papers repeat, but the rows were taken as independent. If they share a paper or an "
+            "original, the p-values are too small."
         ]
 
 
