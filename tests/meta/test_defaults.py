@@ -13,7 +13,7 @@ from holdsup.report.wording import p_is
 from holdsup.stats.meta import effects, weighting
 from holdsup.stats.meta.inference import welch_test
 from holdsup.stats.meta.prediction import averaged_margin
-from holdsup.stats.meta.turning import Sides
+from holdsup.stats.meta.turning import expected_turning
 
 UNBIASED = ROOT / "tests" / "meta" / "unbiased-g-pairs.csv"  # made up
 PROJECT = example("made_up_project")
@@ -121,7 +121,7 @@ def test_a_funnel_of_g_has_the_standard_error_of_the_sizes():
 
 def test_what_turning_gives_is_the_mean_turned_difference_of_equal_effects():
     original, replication = 0.2 + np.random.default_rng(5).normal(size=(2, 400_000)) * [[0.5], [0.3]]
-    left = np.sign(original) * (original - replication) - Sides(original, 0.25, replication, 0.09).turning()
+    left = np.sign(original) * (original - replication) - expected_turning(original, 0.25, replication, 0.09, 0)
     assert abs(left.mean()) < 3 * stats.sem(left)
 
 

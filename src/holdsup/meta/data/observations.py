@@ -164,11 +164,12 @@ def _refuse_the_outcome(found: Observations, needs: _Needs) -> None:
     """As its own covariate, under any name, the outcome would seem to explain everything."""
     table, y = found.rows.table, found.y
     parts = [table.roles[role] for role in table.layouts[0] if role in ("estimate", "r", "r_r")]
+    close, is_varied = 0.01 * (y.max() - y.min()), len(set(y[:100].tolist())) > 5
     for name, values in found.covariates.items():
         is_part = needs.derived.get(name) == "estimate_r" or (table.has(name) and table.index(name) in parts)
         is_copy = False
-        if not isinstance(values, list) and len(np.unique(y[:100])) > 5 and values.min() < values.max():
-            is_copy = np.abs(np.abs(values) - np.abs(y)).max() < 0.01 * np.ptp(y)
+        if is_varied and not isinstance(values, list) and abs(abs(values[0]) - abs(y[0])) < close:
+            is_copy = values.min() < values.max() and np.abs(np.abs(values) - np.abs(y)).max() < close
         if is_part or is_copy:
             what = f"{'part of the' if found.are_pairs else 'the'} outcome ({found.outcome})"
             raise InputError(f"{name!r} is {what}, so it cannot also explain it. Remove it from the terms.")
