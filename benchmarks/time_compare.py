@@ -44,7 +44,9 @@ def run():
             frame = animals(sizes)
             # One run each, since a second would find the search over splits cached.
             times = {
-                a: timed(lambda a=a, f=frame: holdsup.compare(f, adjust=a, test="pooled"), repeats=1, warm=False)
+                a: timed(
+                    lambda a=a, f=frame: holdsup.compare(f, adjust=a, test="pooled").columns(), repeats=1, warm=False
+                )
                 for a in NAMES
             }
             slowest = max(times, key=times.get)

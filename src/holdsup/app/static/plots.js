@@ -2,9 +2,8 @@
 
 const REST_MS = 2000;
 
-const watcher = new IntersectionObserver(
-  (entries) => entries.forEach((entry) => entry.isIntersecting && load(entry.target)),
-  { rootMargin: "300px" },
+const watcher = new IntersectionObserver((entries) =>
+  entries.forEach((entry) => entry.isIntersecting && load(entry.target)),
 );
 
 function load(image) {
