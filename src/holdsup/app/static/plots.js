@@ -14,11 +14,14 @@ function load(image) {
 export function loadPlots(part) {
   const images = [...part.querySelectorAll("img[data-src]")];
   for (const image of images) watcher.observe(image);
-  setTimeout(async () => {
+  async function loadTheRest() {
+    // Drawing would slow down a search that has started meanwhile.
+    if (document.querySelector('[data-state="working"]')) return void setTimeout(loadTheRest, REST_MS);
     // One by one, so that a download need not wait for them all.
     for (const image of images) {
       load(image);
       await image.decode().catch(() => {});
     }
-  }, REST_MS);
+  }
+  setTimeout(loadTheRest, REST_MS);
 }
