@@ -90,6 +90,7 @@ def test_ready_made_g_is_recognised_by_its_variances_and_nothing_else_is():
     ready = {key: computed.table("effects").columns()[key] for key in ("estimate", "se")}
     sizes = {key: table[key] for key in ("n_t", "n_c")}
     assert pool(ready | sizes).estimate == pytest.approx(computed.estimate)
+    assert "'n_t'" not in pool(ready | sizes).summary(), "the sizes were used, so they are not listed as left out"
     assert pool(pd.DataFrame(ready | sizes).round(2)).estimate == pytest.approx(computed.estimate, abs=0.005)
     assert pool(ready, measure="smd").estimate == pytest.approx(computed.estimate, abs=0.01)
     own = pool(table, weights="own").estimate

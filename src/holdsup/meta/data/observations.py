@@ -8,7 +8,7 @@ import numpy as np
 
 from holdsup.errors import InputError, choice
 from holdsup.mentions import Option
-from holdsup.meta.data.given_g import recognised, sizes_of_g
+from holdsup.meta.data.given_g import sizes_of_g
 from holdsup.meta.data.review_table import ALIASES, read_review_table
 from holdsup.meta.data.rows import Rows, complete_rows
 from holdsup.meta.data.studies import Studies, effect_layouts, is_g, studies_of
@@ -131,14 +131,13 @@ def _differences(table: Table, needs: _Needs, measure: str | None, confidence: f
     variance_o, variance_r, scale, q_spread = derived["se_o"] ** 2, derived["se_r"] ** 2, paired.scale, 1.0
     sizes_o = None
     if choice("weights", weights, WEIGHTS) == "fitted" and measure in (None, "smd") and not scale:
-        sizes_o = sizes_of_g(rows, original, variance_o, is_stated=measure == "smd", side="_o")
+        rows, sizes_o = sizes_of_g(rows, original, variance_o, is_stated=measure == "smd", side="_o")
     if sizes_o:
         sizes_r, scale = GroupSizes.behind_g(replication, variance_r), "Hedges' g"
         derived |= {"se_o": sizes_o.se, "se_r": sizes_r.se}
         mean = np.average([original, replication], axis=0, weights=[sizes_r.se**2, sizes_o.se**2])
         _, variance_o, _, q_spread, _ = hedges_g_at(original, mean, sizes_o)
         variance_r = hedges_g_at(replication, mean, sizes_r).variance
-        rows = replace(rows, understood=f"{rows.understood} {recognised()}") if measure is None else rows
         remarks.append(
             "The standard error of g grows with g, so weights and the terms se_o and se_r come from the groups' sizes. "
             f"{Option('weights', 'own')} uses the table's own."

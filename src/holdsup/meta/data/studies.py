@@ -10,7 +10,7 @@ import numpy as np
 from holdsup.errors import InputError, choice
 from holdsup.mentions import Option
 from holdsup.meta.data.controls import SHARED_CONTROLS, allowing_for, control_groups
-from holdsup.meta.data.given_g import recognised, sizes_of_g
+from holdsup.meta.data.given_g import sizes_of_g
 from holdsup.meta.data.measures import AS_GIVEN, MEASURES, Measure, Summaries, arms, is_divided, known_measure
 from holdsup.meta.data.review_table import ALIASES, ESTIMATES, read_review_table, study_layouts
 from holdsup.meta.data.rows import LARGEST, WITHIN_BOUNDS, Codes, Rows, complete_rows, encode
@@ -197,11 +197,9 @@ def studies_of(
 def _as_given(rows: Rows, measure: str | None, papers: Codes | None, is_own: bool) -> Studies:
     estimate, variance = rows.values["estimate"], rows.values["variance"]
     may_be_g = measure == "smd" or (measure is None and not is_own)
-    sizes = sizes_of_g(rows, estimate, variance, is_stated=measure == "smd") if may_be_g else None
+    rows, sizes = sizes_of_g(rows, estimate, variance, is_stated=measure == "smd") if may_be_g else (rows, None)
     if sizes is None:
         return Studies(rows, estimate, variance, "ratio" if measure == "ratio" else None, papers=papers)
-    if measure is None:
-        rows = replace(rows, understood=f"{rows.understood} {recognised()}")
     return Studies(rows, estimate, variance, "smd", papers=papers, sizes=sizes, has_own_weights=is_own)
 
 
