@@ -33,14 +33,17 @@ def mean_difference(treated: Group, control: Group, *, pooled: bool = False) -> 
     return _contrast(treated.mean - control.mean, treated.sd**2 / treated.n, control.sd**2 / control.n)
 
 
+def hedges_correction(df: Floats) -> Floats:
+    """J, the factor that makes a standardised mean difference unbiased."""
+    return np.exp(gammaln(df / 2) - gammaln(df / 2 - 0.5)) / np.sqrt(df / 2)
+
+
 def hedges_g(treated: Group, control: Group, *, total: Floats | None = None) -> Effects:
     """The standardised mean difference with the exact small-sample correction.
 
     `total` is the number of animals in all arms that share the control, where their covariance is modelled.
     """
-    half_df = (treated.n + control.n - 2) / 2
-    correction = np.exp(gammaln(half_df) - gammaln(half_df - 0.5)) / np.sqrt(half_df)
-    g = correction * (treated.mean - control.mean) / _pooled_sd(treated, control)
+    g = hedges_correction(treated.n + control.n - 2) * (treated.mean - control.mean) / _pooled_sd(treated, control)
     from_sd = g / np.sqrt(2 * (treated.n + control.n if total is None else total))
     return Effects(g, 1 / treated.n + 1 / control.n + from_sd**2, (control.n**-0.5, from_sd))
 

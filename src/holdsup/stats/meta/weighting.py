@@ -8,10 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma, gammaln, zeta
+from scipy.special import digamma, zeta
 
 from holdsup.stats.meta.design import DesignMatrix
-from holdsup.stats.meta.effects import Effects, Floats
+from holdsup.stats.meta.effects import Effects, Floats, hedges_correction
 from holdsup.stats.meta.models.regression import Model, fit
 
 _LEAST_EVENTS = 0.01  # leaves a study without events next to no weight
@@ -64,7 +64,7 @@ class GroupSizes(NamedTuple):
 def hedges_g_at(g: Floats, effect: Floats | float, sizes: GroupSizes) -> Weighed:
     """The exact variance of g at this true effect: a(1/n_t + 1/n_c) + (a - 1) effect², with a = J² df/(df - 2)."""
     df = np.maximum(sizes.treated + sizes.control - 2, 3)  # below this the variance is infinite
-    a = np.exp(2 * (gammaln(df / 2) - gammaln(df / 2 - 0.5))) * 2 / (df - 2)
+    a = hedges_correction(df) ** 2 * df / (df - 2)
     a = np.where(df < 1e4, a, 1 + 0.5 / df)  # where the difference of log-gammas is rounding noise
     variance = a * sizes.se**2 + (a - 1) * effect**2
     from_sd = effect * np.sqrt((a - 1) * np.clip((sizes.control - 1) / df, 0, 1))
