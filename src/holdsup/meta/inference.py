@@ -32,12 +32,11 @@ class Inference(NamedTuple):
         is_regression: bool = False,
     ) -> "Inference":
         """Equal effects have no heterogeneity to be unsure of, so their default test is Wald's."""
-        method = method if method in METHODS else choice("method", method, METHODS)
+        method = choice("method", method, METHODS)
         test = test or ("wald" if method == "ee" else "kenward-roger" if is_regression else "hartung-knapp")
-        tests = REGRESSION_TESTS if is_regression else TESTS
-        test = test if test in tests else choice("test", test, tests)
+        test = choice("test", test, REGRESSION_TESTS if is_regression else TESTS)
         prediction = prediction or ("averaged" if test in ("hartung-knapp", "kenward-roger") else "test")
-        prediction = prediction if prediction in PREDICTIONS else choice("prediction", prediction, PREDICTIONS)
+        prediction = choice("prediction", prediction, PREDICTIONS)
         return cls(method, test, 1 - between("alpha", alpha, 1e-12, 0.5, ends=True), prediction)
 
     @property

@@ -105,7 +105,7 @@ def read_observations(
     are_pairs = table.layouts[0] in pairs.LAYOUTS
     needs = _needs(table, variables, (*_PAIRED, *_PRECISIONS) if are_pairs else _PRECISIONS)
     found = (_differences if are_pairs else _effects)(table, needs, measure, confidence, weights)
-    sides = found.sides if turning == "allow" or choice("turning", turning, TURNING) == "allow" else None
+    sides = found.sides if choice("turning", turning, TURNING) == "allow" else None
     derived = found.derived
     covariates: dict[str, Floats | list[str]] = {name: derived[role] for name, role in needs.derived.items()}
     covariates |= {name: table.numbers(name)[found.rows.kept] for name in needs.numbers}

@@ -163,7 +163,7 @@ def studies_of(
     weights: str = "fitted",
 ) -> Studies:
     """The rows that have an effect, and also these further numbers and labels. "cluster" among them names papers."""
-    layout, is_own = table.layouts[0], weights != "fitted" and choice("weights", weights, WEIGHTS) == "own"
+    layout, is_own = table.layouts[0], choice("weights", weights, WEIGHTS) == "own"
     if layout in ESTIMATES:
         rows = _own_estimates(table, "difference" if measure == "smd" else measure, confidence, numbers, labels)
     else:
